@@ -1,0 +1,8 @@
+cc_library(
+    name = "common",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//:__subpackages__"],
+)
+
+exports_files(["version.h"])

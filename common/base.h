@@ -1,0 +1,44 @@
+/* Small macros, cleanup attributes and allocation, used throughout. */
+#pragma once
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define CLEANUP(function) __attribute__((cleanup(function)))
+#define AUTO_FREE CLEANUP(free_pointer)
+#define AUTO_CLOSE CLEANUP(close_descriptor)
+
+static inline void free_pointer(void *pointer)
+{
+    free(*(void **)pointer);
+}
+
+/* Keeps errno, so that a caller can still report why the function failed. */
+static inline void close_descriptor(int *fd)
+{
+    int saved = errno;
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+    errno = saved;
+}
+
+/* Wraps an allocation. dtop needs a few MiB at most and has no useful way on without them. */
+static inline void *must(void *allocation)
+{
+    if (!allocation)
+        abort();
+    return allocation;
+}
+
+/* Returns a newly allocated string. */
+char *text_format(const char *format, ...) PRINTF_LIKE(1);
+
+/* Replaces control characters in place, so that outside text cannot steer a terminal. */
+void text_make_printable(char *text);

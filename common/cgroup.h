@@ -1,0 +1,29 @@
+/* Facts about the cgroup tree that holds the cpu controller, v1 or v2. Nothing here writes. */
+#pragma once
+
+#include "common/base.h"
+
+#include <limits.h>
+#include <sys/types.h>
+
+typedef struct {
+    int version;              /* 1 or 2 */
+    char mount[PATH_MAX];     /* the top of the tree as we see it */
+    char directory[PATH_MAX]; /* the process's own group, at or below `mount` */
+} Cgroup;
+
+/* Reads the given forms of /proc/PID/mountinfo and /proc/PID/cgroup. False if there is no tree. */
+bool cgroup_locate(const char *mountinfo_path, const char *membership_path, Cgroup *group);
+
+bool cgroup_of(pid_t pid, Cgroup *group);
+
+/* Whether a CPU quota or a cpuset binds the group, by its own setting or an ancestor's. */
+bool cgroup_is_limited(const Cgroup *group);
+
+/* Whether the group is, or lies in, a top-level group that has idle priority. */
+bool cgroup_is_idle(const Cgroup *group);
+
+/* Whether the scheduler has the group's tasks in its root group, the only place for autogroups. */
+bool cgroup_schedules_at_root(const Cgroup *group);
+
+bool cgroup_has_file(const char *directory, const char *name);

@@ -1,0 +1,38 @@
+/* Time as signed nanoseconds. */
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+#define NS_PER_US INT64_C(1000)
+#define NS_PER_MS INT64_C(1000000)
+#define NS_PER_S INT64_C(1000000000)
+
+static inline int64_t clock_ns(clockid_t clock)
+{
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return time.tv_sec * NS_PER_S + time.tv_nsec;
+}
+
+/* The clock that burners and readers measure with: NTP neither steps nor slews it. */
+static inline int64_t now_ns(void)
+{
+    return clock_ns(CLOCK_MONOTONIC_RAW);
+}
+
+static inline double to_seconds(int64_t ns)
+{
+    return (double)ns / (double)NS_PER_S;
+}
+
+static inline struct timespec to_timespec(int64_t ns)
+{
+    return (struct timespec){.tv_sec = ns / NS_PER_S, .tv_nsec = ns % NS_PER_S};
+}
+
+static inline void sleep_ns(int64_t ns)
+{
+    struct timespec time = to_timespec(ns);
+    nanosleep(&time, NULL);
+}

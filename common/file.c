@@ -1,0 +1,102 @@
+#include "common/file.h"
+
+#include "common/clock.h"
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+void file_read_value(const char *directory, const char *name, char *value, size_t size)
+{
+    AUTO_FREE char *path = text_format("%s/%s", directory, name);
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? 0 : read(fd, value, size - 1);
+    if (length > 0 && value[length - 1] == '\n')
+        length--;
+    value[MAX(length, 0)] = '\0';
+}
+
+bool file_write_value(const char *directory, const char *name, const char *value)
+{
+    AUTO_FREE char *path = text_format("%s/%s", directory, name);
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);
+    return fd >= 0 && write(fd, value, strlen(value)) >= 0;
+}
+
+bool file_read(const char *path, size_t limit, char **text, size_t *size, Error *error)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0)
+        return fail_errno(error, "cannot read %s", path);
+    if (!S_ISREG(status.st_mode))
+        return fail(error, "%s is %s, not a regular file", path,
+                    S_ISDIR(status.st_mode)    ? "a directory"
+                    : S_ISFIFO(status.st_mode) ? "a FIFO"
+                                               : "a device");
+    if ((size_t)status.st_size > limit)
+        return fail(error, "%s is too large: the limit is %zu MiB", path, limit >> 20);
+    *text = must(malloc((size_t)status.st_size + 1));
+    ssize_t length = read(fd, *text, (size_t)status.st_size);
+    if (length < 0)
+        return fail_errno(error, "cannot read %s", path);
+    (*text)[length] = '\0';
+    *size = (size_t)length;
+    return true;
+}
+
+static bool write_and_close(int fd, const char *data, size_t size, bool durable)
+{
+    FILE *stream = must(fdopen(fd, "w"));
+    bool written = fwrite(data, 1, size, stream) == size && fflush(stream) == 0 &&
+                   (!durable || fsync(fd) == 0);
+    int cause = errno;
+    bool closed = fclose(stream) == 0;
+    if (!written)
+        errno = cause;
+    return written && closed;
+}
+
+bool file_replace(const char *path, const char *data, size_t size, bool durable, Error *error)
+{
+    AUTO_FREE char *resolved = realpath(path, NULL);
+    const char *target = resolved ? resolved : path;
+    struct stat old = {.st_mode = S_IFREG | 0644};
+    if (stat(target, &old) == 0 && !S_ISREG(old.st_mode))
+        return fail(error, "cannot replace %s: not a regular file", path);
+
+    AUTO_FREE char *temporary = text_format("%s.XXXXXX", target);
+    int fd = mkostemp(temporary, O_CLOEXEC);
+    if (fd < 0)
+        return fail_errno(error, "cannot write %s", path);
+    fchmod(fd, old.st_mode & 0777);
+    if (write_and_close(fd, data, size, durable) && rename(temporary, target) == 0)
+        return true;
+    error_set(error, errno, "cannot write %s", path);
+    unlink(temporary);
+    return false;
+}
+
+char *file_directory(const char *path)
+{
+    AUTO_FREE char *copy = must(strdup(path));
+    return must(strdup(dirname(copy)));
+}
+
+int file_lock_directory(const char *path, Error *error)
+{
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int64_t deadline_ns = now_ns() + 10 * NS_PER_S;
+    while (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK || now_ns() > deadline_ns)
+            close_descriptor(&fd);
+        else
+            sleep_ns(2 * NS_PER_MS);
+    }
+    if (fd < 0)
+        error_set(error, errno, "cannot lock %s", path);
+    return fd;
+}

@@ -1,0 +1,25 @@
+/* Reading and writing whole files. */
+#pragma once
+
+#include "common/error.h"
+
+/* Reads the start of a kernel file, without its last newline. Empty if it cannot be read. */
+void file_read_value(const char *directory, const char *name, char *value, size_t size);
+
+/* Writes to a kernel file. Sets errno on failure. */
+bool file_write_value(const char *directory, const char *name, const char *value);
+
+/* Reads a regular file of at most `limit` bytes and adds a NUL. Never blocks on a FIFO. */
+bool file_read(const char *path, size_t limit, char **text, size_t *size, Error *error);
+
+/*
+ * Replaces a regular file so that a reader, a kill or a full disk finds the old one or the new,
+ * whole. With `durable`, that holds across a power cut too. Follows a symbolic link.
+ */
+bool file_replace(const char *path, const char *data, size_t size, bool durable, Error *error);
+
+/* Returns the directory part of a path, newly allocated. */
+char *file_directory(const char *path);
+
+/* Takes flock(LOCK_EX) on a directory, waiting up to 10 s. Returns the descriptor, or -1. */
+int file_lock_directory(const char *path, Error *error);

@@ -1,0 +1,62 @@
+#include "common/number.h"
+
+#include "common/clock.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+static const char *skip_blanks(const char *text)
+{
+    return text + strspn(text, " \t");
+}
+
+bool parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count, Error *error)
+{
+    const char *start = skip_blanks(text);
+    char *end = NULL;
+    errno = 0;
+    uint64_t value = strtoull(start, &end, 10);
+    if (!isdigit((unsigned char)*start) || *skip_blanks(end) || errno || value < least ||
+        value > most)
+        return fail(error, "'%s' is not a whole number from %" PRIu64 " to %" PRIu64, text, least,
+                    most);
+    *count = value;
+    return true;
+}
+
+/* Returns 0 for an unknown unit. */
+static double unit_ns(const char *text)
+{
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"", 1e9},   {"us", 1e3},   {"ms", 1e6},   {"s", 1e9},    {"sec", 1e9},
+                 {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}, {"d", 86400e9}};
+    size_t length = strcspn(text, " \t");
+    if (*skip_blanks(text + length))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (strlen(units[i].name) == length && strncasecmp(text, units[i].name, length) == 0)
+            return units[i].ns;
+    return 0;
+}
+
+bool parse_duration(const char *text, int64_t *ns, Error *error)
+{
+    if (strchr(text, ','))
+        return fail(error, "'%s' has a comma; write decimals with a point", text);
+    const char *start = skip_blanks(text);
+    char *end = NULL;
+    double value = strtod(start, &end);
+    /* strtod also takes "nan", "inf" and hexadecimal. */
+    bool decimal = end > start && start + strspn(start, "0123456789.eE+-") >= end;
+    double unit = unit_ns(skip_blanks(end));
+    if (!decimal || unit == 0)
+        return fail(error, "'%s' is not a duration such as 5, 0.5 or 10ms", text);
+    double rounded = value * unit + 0.5;
+    if (rounded < (double)NS_PER_MS || rounded > 365 * 86400e9)
+        return fail(error, "'%s' is out of range: from 1ms to 365d", text);
+    *ns = (int64_t)rounded;
+    return true;
+}

@@ -1,0 +1,9 @@
+/* Whole numbers and durations as people type them, with bounds. */
+#pragma once
+
+#include "common/error.h"
+
+bool parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count, Error *error);
+
+/* Seconds, or a number with the unit us, ms, s, m, h or d. From 1 ms to 365 days. */
+bool parse_duration(const char *text, int64_t *ns, Error *error);
