@@ -1,0 +1,215 @@
+#include "config/source.h"
+
+#include "common/file.h"
+#include "config/paths.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+typedef struct {
+    Source *source;
+    FILE *out;
+    unsigned line; /* of the result */
+    unsigned includes;
+    size_t bytes_read;
+    int brackets; /* in an array or a list, a comma between digits is in order */
+} Scan;
+
+static bool scan_file(Scan *scan, const char *path, Error *error);
+
+static const SourceSpan *span_of(const Source *source, unsigned line)
+{
+    const SourceSpan *span = &source->spans[source->span_count - 1];
+    while (span > source->spans && span->first_line > line)
+        span--;
+    return span;
+}
+
+static unsigned original_line(const Source *source, unsigned line)
+{
+    const SourceSpan *span = span_of(source, line);
+    return span->line + line - span->first_line;
+}
+
+const char *source_path(const Source *source, unsigned line)
+{
+    return span_of(source, line)->path;
+}
+
+bool source_blame(const Source *source, unsigned line, Error *error)
+{
+    line = MAX(line, 1);
+    return fail_within(error, "%s:%u", source_path(source, line), original_line(source, line));
+}
+
+static void begin_span(Scan *scan, const char *path, unsigned line)
+{
+    Source *source = scan->source;
+    source->spans[source->span_count++] = (SourceSpan){scan->line, line, must(strdup(path))};
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static void unify_line_ends(char *text)
+{
+    char *to = text;
+    for (const char *from = text; *from; from++) {
+        if (*from != '\r')
+            *to++ = *from;
+        else if (from[1] != '\n')
+            *to++ = '\n';
+    }
+    *to = '\0';
+}
+
+/* Each of these takes the token at `at` and returns its end, or NULL with an error. */
+
+static const char *end_of_string(const char *at, Error *error)
+{
+    for (at++; *at && *at != '"' && *at != '\n'; at++)
+        if (*at == '\\' && at[1])
+            at++;
+    if (*at == '"')
+        return at + 1;
+    error_set(error, 0, "a string has no closing quote");
+    return NULL;
+}
+
+static const char *end_of_comment(const char *at, Error *error)
+{
+    const char *close = strstr(at + 2, "*/");
+    if (!close)
+        error_set(error, 0, "a comment has no closing */");
+    return close ? close + 2 : NULL;
+}
+
+static const char *end_of_number(const Scan *scan, const char *at, Error *error)
+{
+    const char *end = at;
+    while (isalnum((unsigned char)*end) || *end == '.' ||
+           ((*end == '-' || *end == '+') && tolower((unsigned char)end[-1]) == 'e'))
+        end++;
+    int length = (int)MIN(end - at, 40);
+    char *suffix = NULL;
+    unsigned long long value = strtoull(at, &suffix, at[1] == 'x' || at[1] == 'X' ? 16 : 10);
+    bool wide = suffix[0] == 'L';
+    if (*end == ',' && isdigit((unsigned char)end[1]) && scan->brackets <= 0)
+        error_set(error, 0, "comma after %.*s: write decimals with a point, and lists in quotes",
+                  length, at);
+    else if ((wide || suffix == end) && value > (wide ? INT64_MAX : INT32_MAX))
+        error_set(error, 0, "the integer %.*s is out of range", length, at);
+    else if (suffix > at && isalpha((unsigned char)*suffix) && !strchr("LeE", *suffix))
+        error_set(error, 0, "put %.*s in double quotes", length, at);
+    else
+        return end;
+    return NULL;
+}
+
+static const char *end_of_token(Scan *scan, const char *at, Error *error)
+{
+    if (*at == '"')
+        return end_of_string(at, error);
+    if (*at == '#' || starts_with(at, "//"))
+        return strchrnul(at, '\n');
+    if (starts_with(at, "/*"))
+        return end_of_comment(at, error);
+    if (isdigit((unsigned char)*at) || *at == '.')
+        return end_of_number(scan, at, error);
+    if (*at == '\'' || *at == '@' || (unsigned char)*at >= 0x80) {
+        error_set(error, 0, "unexpected character; text goes in straight double quotes");
+        return NULL;
+    }
+    scan->brackets += (*at == '[' || *at == '(') - (*at == ']' || *at == ')');
+    const char *end = at + 1;
+    if (isalpha((unsigned char)*at))
+        while (isalnum((unsigned char)*end) || *end == '_' || *end == '-')
+            end++;
+    return end;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bounded by SOURCE_INCLUDE_LIMIT
+static const char *splice_include(Scan *scan, const char *path, const char *at, Error *error)
+{
+    unsigned line = scan->line;
+    const char *quote = at + strlen("@include");
+    quote += strspn(quote, " \t");
+    const char *end = *quote == '"' ? end_of_string(quote, error) : NULL;
+    if (!end || ++scan->includes > SOURCE_INCLUDE_LIMIT) {
+        error_set(error, 0, "%s",
+                  end ? "too many @include lines; do files include each other?"
+                      : "@include needs a file name in double quotes");
+        source_blame(scan->source, line, error);
+        return NULL;
+    }
+    AUTO_FREE char *name = must(strndup(quote + 1, (size_t)(end - quote - 2)));
+    AUTO_FREE char *included = path_relative_to(path, name);
+    unsigned resume_at = original_line(scan->source, line);
+    size_t spans_before = scan->source->span_count;
+    fputc('\n', scan->out);
+    scan->line++;
+    if (!scan_file(scan, included, error)) {
+        if (scan->source->span_count == spans_before) /* It could not be read at all. */
+            source_blame(scan->source, line, error);
+        return NULL;
+    }
+    begin_span(scan, path, resume_at);
+    return end;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bounded by SOURCE_INCLUDE_LIMIT
+static bool scan_file(Scan *scan, const char *path, Error *error)
+{
+    AUTO_FREE char *text = NULL;
+    size_t size = 0;
+    if (!file_read(path, SOURCE_SIZE_LIMIT, &text, &size, error))
+        return false;
+    if ((scan->bytes_read += size) > SOURCE_SIZE_LIMIT)
+        return fail(error, "including %s passes the limit of %d MiB", path,
+                    SOURCE_SIZE_LIMIT >> 20);
+    if (strlen(text) != size)
+        return fail(error, "%s has NUL bytes: it is binary or UTF-16; save it as UTF-8", path);
+    unify_line_ends(text);
+    begin_span(scan, path, 1);
+    for (const char *at = text, *end = NULL; *at; at = end) {
+        if (starts_with(at, BYTE_ORDER_MARK) || starts_with(at, NO_BREAK_SPACE)) {
+            end = at + strlen(*at == *NO_BREAK_SPACE ? NO_BREAK_SPACE : BYTE_ORDER_MARK);
+            fputc(' ', scan->out);
+        } else if (starts_with(at, "@include")) {
+            if (!(end = splice_include(scan, path, at, error)))
+                return false;
+        } else {
+            if (!(end = end_of_token(scan, at, error)))
+                return source_blame(scan->source, scan->line, error);
+            for (; at < end; at++) {
+                putc_unlocked(*at, scan->out);
+                scan->line += *at == '\n';
+            }
+        }
+    }
+    if (!*text || text[strlen(text) - 1] != '\n') {
+        fputc('\n', scan->out);
+        scan->line++;
+    }
+    return true;
+}
+
+bool source_read(Source *source, const char *path, Error *error)
+{
+    Scan scan = {source, must(open_memstream(&source->text, &source->size)), .line = 1};
+    bool read = scan_file(&scan, path, error);
+    fclose(scan.out);
+    return read;
+}
+
+void source_free(Source *source)
+{
+    free(source->text);
+    for (size_t i = 0; i < source->span_count; i++)
+        free(source->spans[i].path);
+}
