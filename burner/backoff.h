@@ -1,0 +1,32 @@
+/*
+ * Getting out of the way of tasks that the scheduler would make wait for a burner.
+ *
+ * Priorities hold only inside one scheduling group, but sleeping works everywhere. A burner that
+ * wakes never preempts, so after a nap of a few microseconds it queues behind whoever was waiting
+ * and is back the moment that task blocks. The CPU does not idle, so no precision is lost.
+ */
+#pragma once
+
+#include "burner/roll.h"
+
+typedef struct {
+    int loadavg_fd;
+    Roll *roll;
+    uint32_t index;        /* ours on the roll */
+    int64_t quickest_ns;   /* the least that any nap has taken beyond its length */
+    uint32_t hits, misses; /* naps in a row that found someone waiting, or nobody */
+    int64_t next_nap_ns;   /* no nap before then */
+} Backoff;
+
+typedef struct {
+    bool found_waiter;
+    int64_t idle_ns; /* the nap's length if nobody was waiting */
+} Nap;
+
+void backoff_open(Backoff *backoff, Roll *roll, uint32_t index);
+
+/* Yields, and naps if another task may be waiting for this CPU. */
+Nap backoff_make_way(Backoff *backoff);
+
+/* Whether a recent nap found a waiter. */
+bool backoff_contested(const Backoff *backoff);
