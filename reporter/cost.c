@@ -1,0 +1,200 @@
+#include "reporter/cost.h"
+
+#include "common/clock.h"
+#include "reporter/cost_report.h"
+#include "reporter/progress.h"
+#include "reporter/signals.h"
+
+#include <math.h>
+
+/* We sample at this pace during the command too, so that our own cost drops out. */
+#define WINDOW_NS (100 * NS_PER_MS)
+
+/* Time for the work that an exit leaves behind, such as freeing memory and closing sockets. */
+#define TAIL_NS (20 * NS_PER_MS)
+
+enum { DEFAULT_COMPARE_RUNS = 10 };
+
+typedef struct {
+    Session *session;
+    Background background; /* the latest */
+    bool interrupted;
+    int status;
+} Meter;
+
+/* CPU seconds used on all CPUs. Fails if one has no reading, for the sum would then be too low. */
+static bool busy_seconds(const Session *session, const Delta *deltas, double *busy_s, Error *error)
+{
+    *busy_s = 0;
+    for (uint32_t i = 0; i < session->sampler.count; i++) {
+        int cpu = (int)session->sampler.probes[i].cpu;
+        Row row = row_compute(cpu, &deltas[i], &session->baselines[i], false);
+        if (row.state == STATE_NONE)
+            return fail(error, "the cost is unknown: on CPU %d, %s", cpu, row.reason);
+        *busy_s += row.value[COLUMN_UTIL] / 100 * row.span_s;
+    }
+    return true;
+}
+
+/*
+ * Ticks cost a busy CPU what they cost an idle one, and `time` includes them. Subtracting the idle
+ * floor for the command's own stretch would leave them out, so it serves as a calibration instead.
+ */
+static bool learn_floor(Session *session, Error *error)
+{
+    if (!session_begin(session, WINDOW_NS, error) || session_next(session, error) == STEP_FAILED)
+        return false;
+    for (uint32_t i = 0; i < session->sampler.count; i++) {
+        Row row = row_compute(0, &session->sums[i], &(Baseline){0}, false);
+        double floor_pct = 100 * row.value[COLUMN_IRQ] / (100 - row.value[COLUMN_TASK]);
+        if (row.state == STATE_OK && row.value[COLUMN_TASK] < 90)
+            session->baselines[i] = (Baseline){1, 100 - floor_pct, floor_pct};
+    }
+    return true;
+}
+
+/* A signal shortens this to one window. */
+static bool measure_background(Meter *meter, double duration_s, Error *error)
+{
+    Session *session = meter->session;
+    meter->background = (Background){.window_s = to_seconds(WINDOW_NS)};
+    Moments *load = &meter->background.load;
+    if (!session_begin(session, WINDOW_NS, error))
+        return false;
+    while (load->count < (meter->interrupted ? 1 : round(duration_s / to_seconds(WINDOW_NS)))) {
+        Step step = session_next(session, error);
+        double busy_s = 0;
+        if (step == STEP_STOPPED) {
+            meter->interrupted = true;
+            meter->status = meter->status ? meter->status : 128 + signals_stop_requested();
+            signals_forget_stop();
+        } else if (step == STEP_FAILED ||
+                   !busy_seconds(session, session->sampler.deltas, &busy_s, error)) {
+            return false;
+        } else {
+            moments_add(load, busy_s / to_seconds(session->sampler.elapsed_ns));
+        }
+    }
+    return true;
+}
+
+/* Whatever happens to the measurement, the command runs to its end. */
+static bool follow_child(Meter *meter, Child *child, Error *error)
+{
+    Session *session = meter->session;
+    bool sound = true;
+    double ignored_s = 0;
+    while (!child_reap(child, !sound)) {
+        Step step = session_wait(session, child->exit_fd, error);
+        meter->interrupted |= step == STEP_STOPPED;
+        if (step == STEP_STOPPED)
+            signals_forget_stop();
+        sound = step != STEP_FAILED &&
+                (step != STEP_SAMPLED ||
+                 busy_seconds(session, session->sampler.deltas, &ignored_s, error));
+    }
+    meter->status = child->status;
+    meter->interrupted |= signals_stop_requested() != 0;
+    signals_forget_stop();
+    return sound;
+}
+
+static bool measure_run(Meter *meter, char **argv, Run *run, Error *error)
+{
+    Session *session = meter->session;
+    Child child;
+    if (!session_begin(session, WINDOW_NS, error))
+        return false;
+    int64_t start_ns = now_ns();
+    if (!child_start(&child, argv, error)) {
+        meter->status = child.status;
+        return false;
+    }
+    if (!follow_child(meter, &child, error))
+        return false;
+    *run = (Run){.wall_s = to_seconds(now_ns() - start_ns), .rusage_s = child.rusage_s};
+    sleep_ns(MAX(TAIL_NS, start_ns + WINDOW_NS / 2 - now_ns()));
+    if (!session_sample(session, error))
+        return false;
+    run->span_s = to_seconds(session->sum_elapsed_ns);
+    return busy_seconds(session, session->sums, &run->busy_s, error);
+}
+
+static bool carry_on(const Meter *meter)
+{
+    return !meter->interrupted && meter->status == 0;
+}
+
+static bool warm_up(Meter *meter, const Commands *commands, Error *error)
+{
+    uint64_t total = meter->session->options->warmup * commands->count;
+    for (uint64_t i = 0; i < total && carry_on(meter); i++) {
+        Run ignored;
+        progress_show("warming up", i, total);
+        if (!measure_run(meter, commands->argv[i % commands->count], &ignored, error))
+            return false;
+    }
+    return true;
+}
+
+/* A background that fills a CPU gives way to the command, which then seems to cost less. */
+static bool check_headroom(const Session *session, Error *error)
+{
+    for (uint32_t i = 0; i < session->sampler.count; i++) {
+        Row row = row_compute(0, &session->sums[i], &session->baselines[i], false);
+        if (row.value[COLUMN_UTIL] > 95)
+            return fail(error, "CPU %u was full before the command; work there is missed",
+                        session->sampler.probes[i].cpu);
+    }
+    return true;
+}
+
+static bool measure_rounds(Meter *meter, const Commands *commands, CostResult *result, Error *error)
+{
+    Session *session = meter->session;
+    const Options *options = session->options;
+    uint64_t rounds = options->runs ? options->runs : options->compare ? DEFAULT_COMPARE_RUNS : 1;
+    if (!learn_floor(session, error) || !measure_background(meter, rounds > 1 ? 0.5 : 1, error))
+        return false;
+    result->saturated = !check_headroom(session, &result->caveat);
+    double cost_s[2] = {0};
+    uint64_t total = rounds * commands->count;
+    for (uint64_t i = 0; i < total && carry_on(meter); i++) {
+        /* A B B A: neither always follows the other, and a steady drift cancels. */
+        uint32_t which = commands->count == 2 && (i + 1) / 2 % 2;
+        Background before = meter->background;
+        Run run;
+        if (total > 1)
+            progress_show("running", i, total);
+        if (!measure_run(meter, commands->argv[which], &run, error))
+            return false;
+        result->status[which] = meter->status;
+        double rest_s = total > 1 ? MAX(run.wall_s / 4, 0.2) : MAX(run.wall_s / 2, 0.5);
+        if (!measure_background(meter, MIN(rest_s, 5), error))
+            return false;
+        cost_s[which] = estimate_add(&result->estimates[which], &run, &before, &meter->background,
+                                     session->sampler.count);
+        if (commands->count == 2 && i % 2 == 1 && result->status[which] == 0)
+            moments_add(&result->differences, cost_s[1] - cost_s[0]);
+    }
+    return true;
+}
+
+int cost_run(Session *session, const Commands *commands, Sink *sink, Error *error)
+{
+    Meter meter = {session};
+    CostResult result = {0};
+    bool ok = warm_up(&meter, commands, error) &&
+              (!carry_on(&meter) || measure_rounds(&meter, commands, &result, error));
+    const Options *options = session->options;
+    if (options->warmup || options->runs > 1 || options->compare)
+        progress_clear();
+    if (ok && result.estimates[0].cpu_s.count == 0)
+        ok = fail(error, "nothing was measured: %s",
+                  meter.interrupted ? "interrupted" : "a warm-up run failed");
+    if (ok) {
+        cost_report(&sink->buffer, session, commands, &result);
+        ok = sink_flush(sink, error);
+    }
+    return meter.status || ok ? meter.status : EXIT_FAILURE;
+}

@@ -1,0 +1,18 @@
+/* The cost of a command, as text or JSON. */
+#pragma once
+
+#include "reporter/buffer.h"
+#include "reporter/command.h"
+#include "reporter/estimate.h"
+#include "reporter/session.h"
+
+typedef struct {
+    Estimate estimates[2];
+    int status[2];
+    Moments differences;
+    bool saturated; /* the costs are only lower bounds, and `caveat` says why */
+    Error caveat;
+} CostResult;
+
+void cost_report(Buffer *out, const Session *session, const Commands *commands,
+                 const CostResult *result);

@@ -1,0 +1,57 @@
+#include "reporter/delta.h"
+
+#include "common/clock.h"
+
+static const char *find_fault(const Mark *before, const Mark *now)
+{
+    bool soaked = now->tally[TALLY_SOAKED_NS] != before->tally[TALLY_SOAKED_NS];
+    /* A container's /proc/stat may leave out a CPU that is plainly at work. */
+    if (now->kernel.listed != before->kernel.listed || (!now->kernel.listed && !soaked))
+        return "the CPU is offline";
+    if (now->lives % 2 == 0)
+        return "the burner is dead";
+    if (now->lives != before->lives)
+        return "the burner was restarted";
+    if (now->absences % 2 || now->absences != before->absences)
+        return "the burner was moved off its CPU";
+    return NULL;
+}
+
+bool delta_between(const Mark *before, Mark *now, Delta *delta)
+{
+    *delta = (Delta){.fault = find_fault(before, now),
+                     .elapsed_ns = now->time_ns - before->time_ns,
+                     .irq_accounted = now->kernel.irq_accounted};
+    for (int i = 0; i < TALLY_COUNT; i++) {
+        /* Unsigned, so that a counter may wrap. One that ran backwards gives a huge gain. */
+        uint64_t gain = now->tally[i] - before->tally[i];
+        if (gain > UINT64_C(1) << 56)
+            return false;
+        delta->tally[i] = (int64_t)gain;
+    }
+    /* Idle plus iowait can step back a little. */
+    for (int i = 0; i < KERNEL_COUNT && now->kernel.listed && before->kernel.listed; i++) {
+        now->kernel.ns[i] = MAX(now->kernel.ns[i], before->kernel.ns[i]);
+        delta->kernel_ns[i] = now->kernel.ns[i] - before->kernel.ns[i];
+    }
+    bool idled = delta->kernel_ns[KERNEL_IDLE] > 0 && delta->tally[TALLY_NAPPED_NS] == 0;
+    now->idled_at_ns = idled ? now->time_ns : before->idled_at_ns;
+    delta->idled_lately = now->idled_at_ns && now->time_ns - now->idled_at_ns < NS_PER_S;
+    return delta->tally[TALLY_SOAKED_NS] <= 2 * delta->elapsed_ns + NS_PER_S;
+}
+
+void delta_add(Delta *sum, const Delta *part)
+{
+    if (sum->elapsed_ns == 0)
+        sum->fault = part->fault;
+    if (part->fault)
+        return;
+    sum->elapsed_ns += part->elapsed_ns;
+    for (int i = 0; i < TALLY_COUNT; i++)
+        sum->tally[i] += part->tally[i];
+    for (int i = 0; i < KERNEL_COUNT; i++)
+        sum->kernel_ns[i] += part->kernel_ns[i];
+    sum->longest_gap_ns = MAX(sum->longest_gap_ns, part->longest_gap_ns);
+    sum->irq_accounted = part->irq_accounted;
+    sum->idled_lately |= part->idled_lately;
+}

@@ -1,0 +1,13 @@
+/* dtop-report. */
+#include "config/program.h"
+#include "reporter/reporter.h"
+
+static int run(const Options *options, Error *error)
+{
+    return reporter_run(options, NULL, error);
+}
+
+int main(int argc, char **argv)
+{
+    return program_main(PROGRAM_REPORT, argc, argv, run);
+}

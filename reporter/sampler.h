@@ -1,0 +1,32 @@
+/* Read and reset: each sample gives what the slots gained, and moves only this reader's zero. */
+#pragma once
+
+#include "common/segment.h"
+#include "reporter/delta.h"
+
+typedef struct {
+    const Slot *slot;
+    uint32_t cpu;
+    Mark mark;
+} Probe;
+
+typedef struct {
+    const Segment *segment;
+    KernelStat kernel;
+    uint32_t count;
+    Probe *probes;
+    Delta *deltas;        /* of the latest sample, one for each probe */
+    int64_t time_ns;      /* when that was */
+    int64_t elapsed_ns;   /* and how long after the one before */
+    int64_t suspended_ns; /* since boot */
+} Sampler;
+
+/* Follows the `cpus` of the segment. To be closed whatever the result. */
+bool sampler_open(Sampler *sampler, const Segment *segment, const CpuSet *cpus, Error *error);
+void sampler_close(Sampler *sampler);
+
+/* Fails unless the set still runs and its segment is whole. */
+bool sampler_check(const Sampler *sampler, Error *error);
+
+/* The first sample only sets the zero. */
+bool sampler_take(Sampler *sampler, Error *error);

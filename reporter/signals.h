@@ -1,0 +1,21 @@
+/* The signals that ask a reporter to finish. */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+
+/*
+ * Catches SIGINT, SIGTERM, SIGHUP and SIGQUIT, and turns SIGPIPE and SIGXFSZ into failed writes.
+ * With `for_command`, all that are ignored stay so, for the command to inherit.
+ */
+void signals_install(bool for_command);
+
+/* The signal that asked us to stop, or 0. */
+int signals_stop_requested(void);
+void signals_forget_stop(void);
+
+/* Passes on those that were sent to us alone, not by the terminal. 0 ends that. */
+void signals_forward_to(pid_t pid);
+
+/* Holds them back, for a race-free wait; gives the mask that was in force. */
+void signals_block(sigset_t *before);

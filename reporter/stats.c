@@ -1,0 +1,58 @@
+#include "reporter/stats.h"
+
+#include "common/base.h"
+
+#include <math.h>
+
+void moments_add(Moments *moments, double value)
+{
+    double offset = value - moments->mean;
+    moments->mean += offset / ++moments->count;
+    moments->squares += offset * (value - moments->mean);
+}
+
+double moments_variance(const Moments *moments)
+{
+    return moments->count > 1 ? moments->squares / (moments->count - 1) : 0;
+}
+
+double moments_ci95(const Moments *moments)
+{
+    if (moments->count < 2)
+        return 0;
+    return student_t95(moments->count - 1) * sqrt(moments_variance(moments) / moments->count);
+}
+
+double student_t95(double degrees)
+{
+    static const double few[] = {12.706, 4.303, 3.182, 2.776};
+    if (degrees < 5)
+        return few[(size_t)degrees - 1];
+    /* The Cornish-Fisher series: good to 0.1% from here on. */
+    return 1.95996 + (2.3723 + (2.8225 + 2.5558 / degrees) / degrees) / degrees;
+}
+
+static int compare(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+double trimmed_spread(double *values, size_t count, double centre)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = (values[i] - centre) * (values[i] - centre);
+    qsort(values, count, sizeof *values, compare);
+    size_t kept = count - count / 5;
+    double sum = 0;
+    for (size_t i = 0; i < kept; i++)
+        sum += values[i];
+    return sqrt(sum / (double)kept);
+}

@@ -1,0 +1,26 @@
+/* The little statistics that calibration and command costs need. */
+#pragma once
+
+#include <stddef.h>
+
+/* A running mean and variance. Starts zeroed. */
+typedef struct {
+    double count, mean, squares;
+} Moments;
+
+void moments_add(Moments *moments, double value);
+
+/* Of a sample; 0 for fewer than two values. */
+double moments_variance(const Moments *moments);
+
+/* Half the width of the mean's 95% interval; 0 for fewer than two values. */
+double moments_ci95(const Moments *moments);
+
+/* Student's two-sided 95% quantile, for one degree of freedom or more. */
+double student_t95(double degrees);
+
+/* Sorts the values, of which there is at least one. */
+double median(double *values, size_t count);
+
+/* The root mean square distance from `centre`, leaving out the farthest fifth. Spoils `values`. */
+double trimmed_spread(double *values, size_t count, double centre);

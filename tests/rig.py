@@ -1,0 +1,257 @@
+"""Runs dtop and known loads for the tests and the benchmark, and cleans up after them."""
+
+from __future__ import annotations
+
+import bisect
+import contextlib
+import itertools
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+Process = subprocess.Popen[str]
+
+ROOT = Path(__file__).absolute().parent.parent
+BUILT = ROOT if "TEST_SRCDIR" in os.environ else ROOT / "bazel-bin"
+HELPERS = BUILT / "tests/helpers"
+COMMANDS = ["burner/dtop-launch", "reporter/dtop-report", "reporter/dtop"]
+CPUS = sorted(os.sched_getaffinity(0))
+CPU = CPUS[-1]
+NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+CLOCK_MONOTONIC_COARSE = 6
+TICK_US = time.clock_getres(CLOCK_MONOTONIC_COARSE) * 1e6
+LIFE_S = 120
+
+_serial = itertools.count()
+
+
+def wait_for(condition: Callable[[], object], seconds: float = 5) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.005)
+    return True
+
+
+def alive(pid: int) -> bool:
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
+def cpu_seconds(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e9
+
+
+def private_kib(pid: int) -> int:
+    """Memory that only this process uses, the segment's pages left out."""
+    lines = Path(f"/proc/{pid}/smaps").read_text().splitlines()
+    total, counted = 0, True
+    for fields in map(str.split, lines):
+        if not fields[0].endswith(":"):
+            counted = fields[1].endswith("p")
+        elif counted and fields[0] == "Private_Dirty:":
+            total += int(fields[1])
+    return total
+
+
+def row(reading: Json, cpu: int = CPU) -> Json:
+    return next(entry for entry in reading["cpus"] if entry["cpu"] == cpu)
+
+
+def window(reading: Json) -> tuple[float, float]:
+    return reading["time"] - reading["elapsed"], reading["time"]
+
+
+def parse_lines(text: str) -> list[Json]:
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def next_line(process: Process) -> str:
+    assert process.stdout
+    return process.stdout.readline()
+
+
+def pinned(cpu: int) -> list[str]:
+    return ["taskset", "-c", str(cpu)]
+
+
+def in_cgroup(directory: Path) -> list[str]:
+    return ["sh", "-c", 'echo $$ > "$0/cgroup.procs" && exec "$@"', str(directory)]
+
+
+def controller_root(controller: str) -> Path | None:
+    """The top of a cgroup tree that we may change and that has the controller."""
+    for line in Path("/proc/self/mounts").read_text().splitlines():
+        _, mount, kind, options = line.split()[:4]
+        if kind == "cgroup2":
+            options = Path(mount, "cgroup.subtree_control").read_text().strip().replace(" ", ",")
+        if kind.startswith("cgroup") and controller in options.split(","):
+            return Path(mount) if os.access(mount, os.W_OK) else None
+    return None
+
+
+class Record:
+    """Rising counters against real time, as a load recorded them."""
+
+    def __init__(self, samples: Sequence[Sequence[float]]) -> None:
+        self.samples = samples
+        self.times = [sample[0] for sample in samples]
+
+    def _at(self, when: float, column: int) -> float:
+        index = min(max(bisect.bisect(self.times, when), 1), len(self.times) - 1)
+        before, after = self.samples[index - 1], self.samples[index]
+        part = min(max((when - before[0]) / (after[0] - before[0]), 0), 1)
+        return before[column] + part * (after[column] - before[column])
+
+    def _percent(self, span: tuple[float, float] | None, column: int) -> float:
+        start, end = span or (self.times[0], self.times[-1])
+        return 100 * (self._at(end, column) - self._at(start, column)) / (end - start)
+
+    def cpu(self, span: tuple[float, float] | None = None) -> float:
+        """Percent of one CPU by the load's own clock."""
+        return self._percent(span, 1)
+
+    def work(self, span: tuple[float, float] | None = None) -> float:
+        """Percent of the time spent on useful work."""
+        return self._percent(span, 2)
+
+
+def finish(load: Process) -> Record:
+    load.terminate()
+    text = load.communicate(timeout=30)[0]
+    return Record([[int(n) / 1e9 for n in line.split()] for line in text.splitlines()])
+
+
+class Rig:
+    """Installed commands, a home and a set name of their own; undoes all that it starts."""
+
+    def __init__(self) -> None:
+        self.undo = contextlib.ExitStack()
+        self.dir = Path(self.undo.enter_context(tempfile.TemporaryDirectory(prefix="dtop-test-")))
+        self.dir.chmod(0o777)
+        self.bin = self.dir / "bin"
+        self.bin.mkdir()
+        for command in COMMANDS:
+            shutil.copy(BUILT / command, self.bin)
+        self.name = self.fresh_name()
+        self.segment = Path(f"/dev/shm/dtop.{self.name}")
+        self.calibration = self.dir / "state/dtop/calibration.cfg"
+        self.settings = self.dir / "config/dtop/dtop.conf"
+        self.settings.parent.mkdir(parents=True)
+        self.settings.write_text(f'name = "{self.name}";\n')
+        self.env = {
+            "PATH": f"{self.bin}:/usr/bin:/bin:/usr/sbin:/sbin",
+            "HOME": str(self.dir),
+            "XDG_STATE_HOME": str(self.dir / "state"),
+            "XDG_CONFIG_HOME": str(self.dir / "config"),
+        }
+
+    def __enter__(self) -> Rig:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.undo.close()
+
+    def fresh_name(self) -> str:
+        name = f"test{os.getpid()}-{next(_serial)}"
+        self.undo.callback(lambda: self.run("dtop-launch", "--config=/dev/null", "-N", name, "--stop"))
+        return name
+
+    def run(self, *words: object, **options: Any) -> subprocess.CompletedProcess[str]:
+        defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": LIFE_S}
+        return subprocess.run(
+            [str(word) for word in words], **self._options(defaults | options), check=False
+        )
+
+    def out(self, *words: object, **options: Any) -> str:
+        result = self.run(*words, **options)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def start(self, *words: object, **options: Any) -> Process:
+        defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        process = subprocess.Popen([str(w) for w in words], **self._options(defaults | options))
+        self.undo.callback(self._end, process)
+        return process
+
+    def _options(self, options: Json) -> Json:
+        stdin = {} if "input" in options else {"stdin": subprocess.DEVNULL}
+        return {"env": self.env, "cwd": self.dir, "text": True} | stdin | options
+
+    @staticmethod
+    def _end(process: Process) -> None:
+        process.terminate()
+        process.send_signal(signal.SIGCONT)
+        with process:
+            with contextlib.suppress(subprocess.TimeoutExpired, ValueError):
+                process.communicate(timeout=10)
+            process.kill()
+
+    def launch(self, *options: object, prefix: Sequence[str] = ()) -> Json:
+        self.out(*prefix, "dtop-launch", "-d", "-t", LIFE_S, *options)
+        return self.status(prefix)
+
+    def stop(self) -> None:
+        self.out("dtop-launch", "--stop")
+
+    def status(self, prefix: Sequence[str] = ()) -> Json:
+        return parse_lines(self.out(*prefix, "dtop-launch", "--status", "-o", "json"))[0]
+
+    def calibrate(self, seconds: float = 1, prefix: Sequence[str] = ()) -> None:
+        """Waits out a busy spell, which dtop rightly refuses."""
+        command = [*prefix, "dtop-report", "-c", "-i", seconds]
+        assert wait_for(lambda: self.run(*command).returncode == 0, 20), self.run(*command).stderr
+
+    def read(self, *options: object, prefix: Sequence[str] = ()) -> list[Json]:
+        return parse_lines(self.out(*prefix, "dtop-report", "-o", "json", *options))
+
+    def load(
+        self,
+        period_us: float = 1e6,
+        busy_us: float = 1e6,
+        phase_us: float = 0,
+        *,
+        kind: str = "grid",
+        cpu: int = CPU,
+        prefix: Sequence[str] = (),
+    ) -> Process:
+        """Saturating, unless told otherwise."""
+        words = [HELPERS / "load", kind, LIFE_S, period_us, busy_us, phase_us]
+        return self._ready(self.start(*prefix, *pinned(cpu), *words))
+
+    def fake_set(self, cpus: str, prefix: Sequence[str] = ()) -> Process:
+        return self._ready(self.start(*prefix, HELPERS / "fake_set", self.name, cpus, LIFE_S))
+
+    @staticmethod
+    def _ready(process: Process) -> Process:
+        assert next_line(process) == "ready\n", process.communicate()
+        return process
+
+    def cgroup(self, parent: Path) -> Path:
+        directory = parent / f"test{os.getpid()}-{next(_serial)}"
+        directory.mkdir()
+        self.undo.callback(self._remove_cgroup, directory)
+        return directory
+
+    def _remove_cgroup(self, directory: Path) -> None:
+        self.run("dtop-launch", "--stop")
+        wait_for(lambda: not (directory / "cgroup.procs").read_text())
+        directory.rmdir()
+
+    @contextlib.contextmanager
+    def burners(self, *options: object, prefix: Sequence[str] = ()) -> Iterator[Json]:
+        try:
+            yield self.launch(*options, prefix=prefix)
+        finally:
+            self.stop()
