@@ -4,5 +4,3 @@ cc_library(
     hdrs = glob(["*.h"]),
     visibility = ["//:__subpackages__"],
 )
-
-exports_files(["version.h"])

@@ -5,10 +5,15 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool lists_cpu(const char *list)
+/* These tell the true root from the top of a container's view. */
+#define V1_ROOT_ONLY_FILE "release_agent"
+#define V2_NON_ROOT_FILE "cgroup.type"
+
+static bool lists(const char *list, const char *controller)
 {
     AUTO_FREE char *fenced = text_format(",%s,", list);
-    return strstr(fenced, ",cpu,");
+    AUTO_FREE char *wanted = text_format(",%s,", controller);
+    return strstr(fenced, wanted);
 }
 
 /* mountinfo writes spaces and the like as \040. */
@@ -26,8 +31,8 @@ static void unescape(char *text)
     *to = '\0';
 }
 
-/* Returns the process's path in the tree, newly allocated. A v1 cpu controller wins over v2. */
-static char *find_membership(const char *membership_path, int *version)
+/* Returns the process's path in the tree, newly allocated. A v1 controller wins over v2. */
+static char *find_membership(const char *controller, const char *membership_path, int *version)
 {
     FILE *stream = fopen(membership_path, "re");
     if (!stream)
@@ -39,7 +44,7 @@ static char *find_membership(const char *membership_path, int *version)
         char *rest = line;
         strsep(&rest, ":");
         const char *controllers = strsep(&rest, ":");
-        if (!rest || (*controllers && !lists_cpu(controllers)))
+        if (!rest || (*controllers && !lists(controllers, controller)))
             continue;
         *version = *controllers ? 1 : 2;
         free(path);
@@ -49,7 +54,7 @@ static char *find_membership(const char *membership_path, int *version)
     return path;
 }
 
-static bool match_mount(char *line, const char *path, Cgroup *group)
+static bool match_mount(char *line, const char *controller, const char *path, Cgroup *group)
 {
     char *tail = strstr(line, " - ");
     AUTO_FREE char *root = NULL;
@@ -59,7 +64,7 @@ static bool match_mount(char *line, const char *path, Cgroup *group)
     if (!tail || sscanf(line, "%*s %*s %*s %ms %ms", &root, &mount) != 2 ||
         sscanf(tail, " - %ms %*s %ms", &type, &options) != 2)
         return false;
-    if (group->version == 1 ? strcmp(type, "cgroup") != 0 || !lists_cpu(options)
+    if (group->version == 1 ? strcmp(type, "cgroup") != 0 || !lists(options, controller)
                             : strcmp(type, "cgroup2") != 0)
         return false;
     unescape(root);
@@ -74,9 +79,10 @@ static bool match_mount(char *line, const char *path, Cgroup *group)
     return snprintf(group->directory, sizeof group->directory, "%s%s", mount, below) < PATH_MAX;
 }
 
-bool cgroup_locate(const char *mountinfo_path, const char *membership_path, Cgroup *group)
+bool cgroup_locate(const char *controller, const char *mountinfo_path, const char *membership_path,
+                   Cgroup *group)
 {
-    AUTO_FREE char *path = find_membership(membership_path, &group->version);
+    AUTO_FREE char *path = find_membership(controller, membership_path, &group->version);
     FILE *stream = path ? fopen(mountinfo_path, "re") : NULL;
     if (!stream)
         return false;
@@ -84,7 +90,7 @@ bool cgroup_locate(const char *mountinfo_path, const char *membership_path, Cgro
     size_t capacity = 0;
     bool found = false;
     while (!found && getline(&line, &capacity, stream) > 0)
-        found = match_mount(line, path, group);
+        found = match_mount(line, controller, path, group);
     fclose(stream);
     return found;
 }
@@ -92,13 +98,22 @@ bool cgroup_locate(const char *mountinfo_path, const char *membership_path, Cgro
 bool cgroup_of(pid_t pid, Cgroup *group)
 {
     AUTO_FREE char *membership_path = text_format("/proc/%d/cgroup", pid);
-    return cgroup_locate("/proc/self/mountinfo", membership_path, group);
+    return cgroup_locate("cpu", "/proc/self/mountinfo", membership_path, group);
 }
 
-bool cgroup_has_file(const char *directory, const char *name)
+static bool has_file(const char *directory, const char *name)
 {
     AUTO_FREE char *path = text_format("%s/%s", directory, name);
     return access(path, F_OK) == 0;
+}
+
+char *cgroup_run_times_path(void)
+{
+    Cgroup group;
+    if (!cgroup_locate("cpuacct", "/proc/self/mountinfo", "/proc/self/cgroup", &group) ||
+        !has_file(group.mount, V1_ROOT_ONLY_FILE))
+        return NULL;
+    return text_format("%s/cpuacct.usage_percpu", group.mount);
 }
 
 static bool holds_number(const char *directory, const char *name)
@@ -141,10 +156,9 @@ bool cgroup_is_idle(const Cgroup *group)
 
 bool cgroup_schedules_at_root(const Cgroup *group)
 {
-    /* These files tell the true root from the top of a container's view. */
+
     if (group->version == 1)
-        return cgroup_has_file(group->directory, "release_agent");
+        return has_file(group->directory, V1_ROOT_ONLY_FILE);
     AUTO_FREE char *directory = top_level(group);
-    return !cgroup_has_file(group->mount, "cgroup.type") &&
-           !cgroup_has_file(directory, "cpu.weight");
+    return !has_file(group->mount, V2_NON_ROOT_FILE) && !has_file(directory, "cpu.weight");
 }

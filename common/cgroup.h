@@ -1,4 +1,4 @@
-/* Facts about the cgroup tree that holds the cpu controller, v1 or v2. Nothing here writes. */
+/* Facts about the cgroup trees, v1 or v2. Nothing here writes. */
 #pragma once
 
 #include "common/base.h"
@@ -13,8 +13,10 @@ typedef struct {
 } Cgroup;
 
 /* Reads the given forms of /proc/PID/mountinfo and /proc/PID/cgroup. False if there is no tree. */
-bool cgroup_locate(const char *mountinfo_path, const char *membership_path, Cgroup *group);
+bool cgroup_locate(const char *controller, const char *mountinfo_path, const char *membership_path,
+                   Cgroup *group);
 
+/* In the tree of the cpu controller. */
 bool cgroup_of(pid_t pid, Cgroup *group);
 
 /* Whether a CPU quota or a cpuset binds the group, by its own setting or an ancestor's. */
@@ -26,4 +28,5 @@ bool cgroup_is_idle(const Cgroup *group);
 /* Whether the scheduler has the group's tasks in its root group, the only place for autogroups. */
 bool cgroup_schedules_at_root(const Cgroup *group);
 
-bool cgroup_has_file(const char *directory, const char *name);
+/* The v1 file with all tasks' run time on each CPU, newly allocated; NULL if we cannot see one. */
+char *cgroup_run_times_path(void);

@@ -4,6 +4,7 @@
 #include "config/paths.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -15,7 +16,7 @@ typedef struct {
     unsigned line; /* of the result */
     unsigned includes;
     size_t bytes_read;
-    int brackets; /* in an array or a list, a comma between digits is in order */
+    bool after_equals; /* elsewhere, as in an array, a comma between digits is in order */
 } Scan;
 
 static bool scan_file(Scan *scan, const char *path, Error *error);
@@ -41,7 +42,7 @@ const char *source_path(const Source *source, unsigned line)
 
 bool source_blame(const Source *source, unsigned line, Error *error)
 {
-    line = MAX(line, 1);
+    line = MAX(MIN(line, source->last_line), 1);
     return fail_within(error, "%s:%u", source_path(source, line), original_line(source, line));
 }
 
@@ -99,7 +100,7 @@ static const char *end_of_number(const Scan *scan, const char *at, Error *error)
     char *suffix = NULL;
     unsigned long long value = strtoull(at, &suffix, at[1] == 'x' || at[1] == 'X' ? 16 : 10);
     bool wide = suffix[0] == 'L';
-    if (*end == ',' && isdigit((unsigned char)end[1]) && scan->brackets <= 0)
+    if (*end == ',' && isdigit((unsigned char)end[1]) && scan->after_equals)
         error_set(error, 0, "comma after %.*s: write decimals with a point, and lists in quotes",
                   length, at);
     else if ((wide || suffix == end) && value > (wide ? INT64_MAX : INT32_MAX))
@@ -125,7 +126,8 @@ static const char *end_of_token(Scan *scan, const char *at, Error *error)
         error_set(error, 0, "unexpected character; text goes in straight double quotes");
         return NULL;
     }
-    scan->brackets += (*at == '[' || *at == '(') - (*at == ']' || *at == ')');
+    if (!isspace((unsigned char)*at))
+        scan->after_equals = *at == '=' || *at == ':';
     const char *end = at + 1;
     if (isalpha((unsigned char)*at))
         while (isalnum((unsigned char)*end) || *end == '_' || *end == '-')
@@ -202,7 +204,9 @@ static bool scan_file(Scan *scan, const char *path, Error *error)
 bool source_read(Source *source, const char *path, Error *error)
 {
     Scan scan = {source, must(open_memstream(&source->text, &source->size)), .line = 1};
+    source->last_line = UINT_MAX;
     bool read = scan_file(&scan, path, error);
+    source->last_line = scan.line - 1;
     fclose(scan.out);
     return read;
 }

@@ -24,6 +24,7 @@ typedef struct {
     size_t size;
     SourceSpan spans[2 * SOURCE_INCLUDE_LIMIT + 1];
     size_t span_count;
+    unsigned last_line; /* libconfig puts an unexpected end after it */
 } Source;
 
 /* `source` starts zeroed, and is to be freed whatever the result. */

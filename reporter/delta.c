@@ -21,7 +21,8 @@ bool delta_between(const Mark *before, Mark *now, Delta *delta)
 {
     *delta = (Delta){.fault = find_fault(before, now),
                      .elapsed_ns = now->time_ns - before->time_ns,
-                     .irq_accounted = now->kernel.irq_accounted};
+                     .irq_accounted = now->kernel.irq_accounted,
+                     .idle_source = now->kernel.idle_source};
     for (int i = 0; i < TALLY_COUNT; i++) {
         /* Unsigned, so that a counter may wrap. One that ran backwards gives a huge gain. */
         uint64_t gain = now->tally[i] - before->tally[i];
@@ -40,6 +41,18 @@ bool delta_between(const Mark *before, Mark *now, Delta *delta)
     return delta->tally[TALLY_SOAKED_NS] <= 2 * delta->elapsed_ns + NS_PER_S;
 }
 
+int64_t delta_kernel_idle_ns(const Delta *delta)
+{
+    const int64_t *kernel = delta->kernel_ns;
+    if (delta->idle_source != IDLE_FROM_RUN_TIME)
+        return kernel[KERNEL_IDLE];
+    int64_t rest_ns = delta->elapsed_ns - kernel[KERNEL_RAN] - kernel[KERNEL_STEAL] -
+                      (delta->irq_accounted ? kernel[KERNEL_IRQ] : 0);
+    /* Each of those counters can be a step behind, which alone must not pass for idling. */
+    int64_t doubt_ns = (delta->irq_accounted ? 4 : 2) * KERNEL_STEP_NS + delta->elapsed_ns / 1000;
+    return kernel[KERNEL_IDLE] > 0 || rest_ns > doubt_ns ? MAX(rest_ns, 0) : 0;
+}
+
 void delta_add(Delta *sum, const Delta *part)
 {
     if (sum->elapsed_ns == 0)
@@ -53,5 +66,6 @@ void delta_add(Delta *sum, const Delta *part)
         sum->kernel_ns[i] += part->kernel_ns[i];
     sum->longest_gap_ns = MAX(sum->longest_gap_ns, part->longest_gap_ns);
     sum->irq_accounted = part->irq_accounted;
+    sum->idle_source = part->idle_source;
     sum->idled_lately |= part->idled_lately;
 }

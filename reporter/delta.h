@@ -20,11 +20,15 @@ typedef struct {
     int64_t kernel_ns[KERNEL_COUNT];
     int64_t longest_gap_ns;
     bool irq_accounted;
+    IdleSource idle_source;
     bool idled_lately; /* within the last second */
 } Delta;
 
 /* Also carries `idled_at_ns` on to `now`. False if the counters cannot be a burner's. */
 bool delta_between(const Mark *before, Mark *now, Delta *delta);
+
+/* How long the CPU idled by the kernel's account; 0 unless that is beyond doubt. */
+int64_t delta_kernel_idle_ns(const Delta *delta);
 
 /* Adds a sound delta to a sum, which starts zeroed. The sum is faulty only if all parts are. */
 void delta_add(Delta *sum, const Delta *part);

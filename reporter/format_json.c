@@ -35,6 +35,7 @@ static void put_gaps(Buffer *out, GapStats stats)
 {
     buffer_text(out, ",\"gaps\":{\"count\":");
     buffer_number(out, (double)stats.count, 0, 0, "null");
+    put_member(out, "min_us", stats.min_us, 2);
     put_member(out, "p50_us", stats.p50_us, 2);
     put_member(out, "p99_us", stats.p99_us, 2);
     put_member(out, "p999_us", stats.p999_us, 2);

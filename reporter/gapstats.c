@@ -20,7 +20,7 @@ void gapcounts_gain(GapCounts *counts, const Slot *slot)
 
 static double percentile_us(const GapCounts *counts, const GapStats *stats, double fraction)
 {
-    uint64_t rank = (uint64_t)ceil(fraction * (double)stats->count);
+    uint64_t rank = (uint64_t)fmax(ceil(fraction * (double)stats->count), 1);
     uint32_t bucket = 0;
     for (uint64_t seen = 0; bucket < GAP_BUCKETS - 1; bucket++)
         if ((seen += counts->buckets[bucket]) >= rank)
@@ -31,12 +31,13 @@ static double percentile_us(const GapCounts *counts, const GapStats *stats, doub
 
 GapStats gapstats_of(const GapCounts *counts, int64_t longest_ns)
 {
-    GapStats stats = {0, NAN, NAN, NAN, NAN};
+    GapStats stats = {0, NAN, NAN, NAN, NAN, NAN};
     for (uint32_t i = 0; i < GAP_BUCKETS; i++)
         stats.count += counts->buckets[i];
     if (stats.count == 0)
         return stats;
     stats.max_us = (double)longest_ns / NS_PER_US;
+    stats.min_us = percentile_us(counts, &stats, 0);
     stats.p50_us = percentile_us(counts, &stats, 0.5);
     stats.p99_us = percentile_us(counts, &stats, 0.99);
     stats.p999_us = percentile_us(counts, &stats, 0.999);

@@ -9,7 +9,7 @@ typedef struct {
 
 typedef struct {
     uint64_t count;
-    double p50_us, p99_us, p999_us, max_us; /* NAN without gaps */
+    double min_us, p50_us, p99_us, p999_us, max_us; /* NAN without gaps */
 } GapStats;
 
 /* Copies the slot's histogram, as a zero for later. */

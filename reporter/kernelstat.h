@@ -1,4 +1,4 @@
-/* The kernel's own account of each CPU, from /proc/stat. */
+/* The kernel's own account of each CPU, from /proc/stat and, where there is one, cpuacct. */
 #pragma once
 
 #include "common/error.h"
@@ -8,15 +8,25 @@
 
 typedef enum {
     KERNEL_NICE, /* tick-sampled user time at positive nice, the burner's included */
-    KERNEL_BUSY, /* all other tick-sampled work */
-    KERNEL_IDLE, /* with iowait; measured, not sampled, on NO_HZ kernels */
+    KERNEL_BUSY, /* other tick-sampled time of tasks */
+    KERNEL_IRQ,  /* hard and soft */
+    KERNEL_IDLE, /* with iowait */
     KERNEL_STEAL,
+    KERNEL_RAN, /* run time of all tasks, exact but up to a tick behind */
     KERNEL_COUNT
 } KernelTime;
+
+/* How well the time that a CPU idled can be known. */
+typedef enum {
+    IDLE_MEASURED,      /* KERNEL_IDLE is, on NO_HZ kernels before 7.2 */
+    IDLE_FROM_RUN_TIME, /* it is what KERNEL_RAN leaves */
+    IDLE_SAMPLED,       /* since 7.2, KERNEL_IDLE goes by ticks until the tick stops */
+} IdleSource;
 
 typedef struct {
     bool listed;        /* an offline CPU is not */
     bool irq_accounted; /* the kernel bills interrupts to no task */
+    IdleSource idle_source;
     int64_t ns[KERNEL_COUNT];
 } KernelCpu;
 
@@ -24,13 +34,25 @@ typedef struct {
     int fd;
     char *text;
     size_t capacity;
+} KernelFile;
+
+typedef struct {
+    KernelFile stat, run_times;
+    IdleSource idle_source;
 } KernelStat;
 
-bool kernelstat_open(KernelStat *stat, Error *error);
-void kernelstat_close(KernelStat *stat);
+/* What is left to parse of one read. */
+typedef struct {
+    const char *stat, *run_times;
+    uint32_t run_times_cpu;
+    IdleSource idle_source;
+} KernelCursor;
 
-/* Returns the text, valid until the next call, or NULL. */
-const char *kernelstat_read(KernelStat *stat, Error *error);
+bool kernelstat_open(KernelStat *kernel, Error *error);
+void kernelstat_close(KernelStat *kernel);
 
-/* Finds a CPU's line from *cursor on, and moves the cursor. Ask in rising order of ids. */
-KernelCpu kernelstat_parse(const char **cursor, uint32_t cpu);
+/* The cursor is valid until the next read. */
+bool kernelstat_read(KernelStat *kernel, KernelCursor *cursor, Error *error);
+
+/* Ask in rising order of ids. */
+KernelCpu kernelstat_parse(KernelCursor *cursor, uint32_t cpu);

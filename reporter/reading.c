@@ -34,7 +34,7 @@ static int64_t away_ns(const Delta *delta)
 static int64_t idle_ns(const Delta *delta, bool *coarse)
 {
     int64_t napped_ns = delta->tally[TALLY_NAPPED_NS];
-    int64_t kernel_ns = delta->kernel_ns[KERNEL_IDLE];
+    int64_t kernel_ns = delta_kernel_idle_ns(delta);
     *coarse = napped_ns > MAX(delta->elapsed_ns / 200, 200 * NS_PER_US) ||
               kernel_ns > (napped_ns ? napped_ns + KERNEL_STEP_NS : 0);
     return MIN(*coarse ? kernel_ns : napped_ns, away_ns(delta));
@@ -54,15 +54,15 @@ static double hidden_steal_ns(const Delta *delta, int64_t idle)
 static double tick_pct(const Delta *delta)
 {
     const int64_t *kernel = delta->kernel_ns;
-    int64_t total_ns =
-        kernel[KERNEL_NICE] + kernel[KERNEL_BUSY] + kernel[KERNEL_IDLE] + kernel[KERNEL_STEAL];
+    int64_t busy_ns = kernel[KERNEL_BUSY] + kernel[KERNEL_IRQ];
+    int64_t total_ns = kernel[KERNEL_NICE] + busy_ns + kernel[KERNEL_IDLE] + kernel[KERNEL_STEAL];
     if (total_ns == 0 || delta->elapsed_ns < SHORTEST_KERNEL_SPAN_NS)
         return NAN;
     /* The two counts are rounded differently, so a small remainder is not somebody else's. */
     int64_t niced_ns = kernel[KERNEL_NICE] - delta->tally[TALLY_TICKED_NS];
     if (niced_ns < 2 * KERNEL_STEP_NS)
         niced_ns = 0;
-    return 100.0 * (double)(kernel[KERNEL_BUSY] + niced_ns) / (double)total_ns;
+    return 100.0 * (double)(busy_ns + niced_ns) / (double)total_ns;
 }
 
 /* A gap that is still open shows as time that the burner has not yet accounted for. */
@@ -97,7 +97,8 @@ static bool split_time(Row *row, const Delta *delta, int64_t idle, const Baselin
 
     double lost = 1 - (soaked + (double)idle) / available;
     double irq_seen = (double)delta->tally[TALLY_IRQ_NS] + (delta->irq_accounted ? unbilled : 0);
-    double task_seen = (double)(away_ns(delta) - idle);
+    double task_seen =
+        MAX((double)(away_ns(delta) - idle + delta->tally[TALLY_HIDDEN_NS]) - hidden, 0);
     double irq = irq_seen > 0 ? lost * irq_seen / (irq_seen + task_seen) : 0;
 
     /* The idle floor is a cost of running, such as the tick, so idle time is not scaled by it. */
@@ -123,6 +124,9 @@ Row row_compute(int cpu, const Delta *delta, const Baseline *baseline, bool scor
     if (delta->elapsed_ns < SHORTEST_KERNEL_SPAN_NS &&
         (coarse || (delta->idled_lately && away_ns(delta) > delta->elapsed_ns / 50)))
         return row_without_reading(cpu, "the burner is held back and the interval is under 50 ms");
+    if (delta->idle_source == IDLE_SAMPLED && idle > MAX(delta->elapsed_ns / 50, KERNEL_STEP_NS))
+        return row_without_reading(
+            cpu, "the burner is held back and this kernel only samples idle time");
     if (score_basis && (coarse || !baseline_known(baseline)))
         return row_without_reading(cpu, coarse ? "the burner is held back so its score is too low"
                                                : "the score basis needs a calibration");

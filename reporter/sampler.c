@@ -33,13 +33,12 @@ bool sampler_check(const Sampler *sampler, Error *error)
 {
     const Segment *segment = sampler->segment;
     bool launcher_lives = segment_launcher(segment) >= 0;
-    bool stopping = atomic_load(&segment->data->magic) && !atomic_load(&segment->data->ready);
-    if (!stopping && !segment_intact(segment, error))
-        return false;
-    if (stopping || !launcher_lives)
+    bool ready = atomic_load(&segment->data->ready);
+    /* Damage explains the rest, but a set that has ended is expected to lose its file. */
+    if (atomic_load(&segment->data->magic) == SEGMENT_MAGIC && !(ready && launcher_lives))
         return fail(error, "the burners of set '%s' are gone: %s", segment->name,
-                    stopping ? "it has stopped" : "its launcher died");
-    return true;
+                    ready ? "its launcher died" : "it has stopped");
+    return segment_intact(segment, error);
 }
 
 /* Each slot gets a time of its own, and another try if we were held up between the two. */
@@ -68,26 +67,26 @@ static int64_t time_suspended_ns(void)
     return difference_ns;
 }
 
-/* Reads /proc/stat and leaves the time just after it, unless we were stopped in between. */
-static const char *read_kernel(Sampler *sampler, int64_t *time_ns, Error *error)
+/* Leaves the time just after the read, and tries again if we were stopped in between. */
+static bool read_kernel(Sampler *sampler, KernelCursor *cursor, int64_t *time_ns, Error *error)
 {
-    const char *text = NULL;
     *time_ns = now_ns();
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         int64_t before_ns = *time_ns;
-        text = kernelstat_read(&sampler->kernel, error);
+        if (!kernelstat_read(&sampler->kernel, cursor, error))
+            return false;
         *time_ns = now_ns();
-        if (!text || *time_ns - before_ns < KERNEL_STEP_NS)
+        if (*time_ns - before_ns < KERNEL_STEP_NS / 2)
             break;
     }
-    return text;
+    return true;
 }
 
 bool sampler_take(Sampler *sampler, Error *error)
 {
     int64_t start_ns = 0;
-    const char *cursor = read_kernel(sampler, &start_ns, error);
-    if (!cursor)
+    KernelCursor cursor;
+    if (!read_kernel(sampler, &cursor, &start_ns, error))
         return false;
     bool first = sampler->time_ns == 0;
     bool plausible = true;

@@ -9,6 +9,7 @@ import json
 import os
 import shutil
 import signal
+import statistics
 import subprocess
 import tempfile
 import time
@@ -86,6 +87,11 @@ def pinned(cpu: int) -> list[str]:
     return ["taskset", "-c", str(cpu)]
 
 
+def fixed_work(seconds: float) -> list[object]:
+    """A command that uses this much CPU time."""
+    return [HELPERS / "load", "fixed", 30, 1, seconds * 1e6, 0]
+
+
 def in_cgroup(directory: Path) -> list[str]:
     return ["sh", "-c", 'echo $$ > "$0/cgroup.procs" && exec "$@"', str(directory)]
 
@@ -108,6 +114,10 @@ class Record:
         self.samples = samples
         self.times = [sample[0] for sample in samples]
 
+    @staticmethod
+    def parse(text: str) -> Record:
+        return Record([[int(n) / 1e9 for n in line.split()] for line in text.splitlines()])
+
     def _at(self, when: float, column: int) -> float:
         index = min(max(bisect.bisect(self.times, when), 1), len(self.times) - 1)
         before, after = self.samples[index - 1], self.samples[index]
@@ -129,8 +139,7 @@ class Record:
 
 def finish(load: Process) -> Record:
     load.terminate()
-    text = load.communicate(timeout=30)[0]
-    return Record([[int(n) / 1e9 for n in line.split()] for line in text.splitlines()])
+    return Record.parse(load.communicate(timeout=30)[0])
 
 
 class Rig:
@@ -145,6 +154,7 @@ class Rig:
         for command in COMMANDS:
             shutil.copy(BUILT / command, self.bin)
         self.name = self.fresh_name()
+        self.reader: list[str] = []  # the prefix with which trial() reads
         self.segment = Path(f"/dev/shm/dtop.{self.name}")
         self.calibration = self.dir / "state/dtop/calibration.cfg"
         self.settings = self.dir / "config/dtop/dtop.conf"
@@ -165,7 +175,9 @@ class Rig:
 
     def fresh_name(self) -> str:
         name = f"test{os.getpid()}-{next(_serial)}"
-        self.undo.callback(lambda: self.run("dtop-launch", "--config=/dev/null", "-N", name, "--stop"))
+        self.undo.callback(
+            lambda: self.run("dtop-launch", "--config=/dev/null", "-N", name, "--stop")
+        )
         return name
 
     def run(self, *words: object, **options: Any) -> subprocess.CompletedProcess[str]:
@@ -216,6 +228,11 @@ class Rig:
     def read(self, *options: object, prefix: Sequence[str] = ()) -> list[Json]:
         return parse_lines(self.out(*prefix, "dtop-report", "-o", "json", *options))
 
+    def cost(self, *words: object) -> list[Json]:
+        path = self.dir / "cost.json"
+        self.out("dtop", "-o", "json", "--out", path, *words)
+        return parse_lines(path.read_text())
+
     def load(
         self,
         period_us: float = 1e6,
@@ -255,3 +272,38 @@ class Rig:
             yield self.launch(*options, prefix=prefix)
         finally:
             self.stop()
+
+    def trial(self, load: Process, seconds: float = 0.5, readings: int = 5) -> Trial:
+        """Reads while the load runs, then ends the load."""
+        time.sleep(0.1)
+        taken = self.read(seconds, readings, prefix=pinned(CPUS[0]) + self.reader)[:readings]
+        return Trial(taken, finish(load))
+
+
+class Trial:
+    """Medians over several readings, which a stray burst on a noisy machine does not move."""
+
+    def __init__(self, readings: list[Json], record: Record, cpu: int = CPU) -> None:
+        self.readings = readings
+        self.rows = [row(reading, cpu) for reading in readings]
+        self.truths = [record.cpu(window(reading)) for reading in readings]
+        self.kept = statistics.median(self.truths)
+        self.work = statistics.median(record.work(window(reading)) for reading in readings)
+        self.state = statistics.mode(entry["state"] for entry in self.rows)
+
+    def median(self, column: str) -> float:
+        return statistics.median(float(entry[column]) for entry in self.rows)
+
+    def error(self, column: str = "util") -> float:
+        errors = [float(entry[column]) - truth for entry, truth in zip(self.rows, self.truths)]
+        return abs(statistics.median(errors))
+
+
+def refusal(result: subprocess.CompletedProcess[str], status: int = 1) -> str:
+    """The single line with which a command failed."""
+    assert (result.returncode, result.stderr.count("\n")) == (status, 1), result.stderr
+    return result.stderr
+
+
+def burner_pids(status: Json) -> list[int]:
+    return [entry["pid"] for entry in status["cpus"]]

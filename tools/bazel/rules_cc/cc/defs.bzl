@@ -11,3 +11,6 @@ def cc_toolchain_suite(**attrs):
 
 def cc_binary(**attrs):
     native.cc_binary(**attrs)
+
+def cc_test(**attrs):
+    native.cc_test(**attrs)

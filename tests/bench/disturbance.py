@@ -1,0 +1,106 @@
+"""How much burners slow the workload."""
+
+import contextlib
+import statistics
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from bench import Bench, print_table, spread
+from rig import CPU, CPUS, NOBODY, ROOT, Record, controller_root, finish, in_cgroup
+
+Company = Callable[[], contextlib.AbstractContextManager[object]]
+
+
+@contextlib.contextmanager
+def naive_burners(bench: Bench) -> Iterator[None]:
+    burners = [bench.naive(100, cpu) for cpu in CPUS]
+    yield
+    for burner in burners:
+        burner.terminate()
+        burner.wait()
+
+
+def run_load(bench: Bench, prefix: Sequence[str], *shape: float, kind: str = "grid") -> Record:
+    load = bench.rig.load(*shape, kind=kind, prefix=prefix)
+    time.sleep(bench.seconds)
+    return finish(load)
+
+
+def bursts_everywhere(bench: Bench, prefix: Sequence[str]) -> float:
+    phases = {cpu: bench.random.randrange(4000) for cpu in CPUS}
+    loads = [bench.rig.load(4000, 2000, phases[cpu], cpu=cpu, prefix=prefix) for cpu in CPUS]
+    time.sleep(bench.seconds)
+    return statistics.mean(finish(load).work() for load in loads)
+
+
+def build_speed(bench: Bench) -> float:
+    """Compiles dtop's own sources with make, unpinned."""
+    sources = [
+        path for part in ("common", "config", "reporter") for path in ROOT.glob(f"{part}/*.c")
+    ]
+    recipe = f"\tgcc -O2 -D_GNU_SOURCE -I{ROOT} -c $(basename $@).c -o /dev/null\n"
+    rules = (
+        f"all: {' '.join(str(path.with_suffix('.none')) for path in sources)}\n%.none:\n{recipe}"
+    )
+    start = time.monotonic()
+    bench.rig.out("make", "-f", "-", f"-j{len(CPUS)}", input=rules)
+    return 1 / (time.monotonic() - start)
+
+
+def wake_p99_us(bench: Bench) -> float:
+    words = ["--policy=other", "--default-system", f"-a{CPU}", "-i1000", "-h5000", "-q"]
+    text = bench.rig.out("cyclictest", *words, f"-D{bench.seconds}")
+    counts = [int(line.split()[1]) for line in text.splitlines() if line[:1].isdigit()]
+    counts.append(int(text.split("Histogram Overflows:")[1].split()[0]))
+    latencies = [us for us, count in enumerate(counts) for _ in range(count)]
+    return latencies[len(latencies) * 99 // 100]
+
+
+def run(bench: Bench) -> None:
+    rig = bench.rig
+    top = controller_root("cpu")
+    assert top, "needs a writable cgroup tree with the cpu controller"
+    other, plain = in_cgroup(rig.cgroup(top)), in_cgroup(rig.cgroup(top))
+    companies: dict[str, Company] = {
+        "alone": contextlib.nullcontext,
+        "dtop as root": rig.burners,
+        "dtop in a plain cgroup, no root": partial(rig.burners, prefix=plain + NOBODY),
+        "original": partial(naive_burners, bench),
+    }
+
+    def beside(company: Company, measure: Callable[[], float]) -> float:
+        with company():
+            return measure()
+
+    def compare(measure: Callable[[], float], repeats: int = 0) -> list[list[float]]:
+        trials = {name: partial(beside, company, measure) for name, company in companies.items()}
+        return list(bench.interleave(trials, repeats).values())
+
+    # A speed, and the most that root's burners and the others may take of it, in percent.
+    speeds: dict[str, tuple[Callable[[], float], float, float]] = {
+        "saturating, same terminal": (lambda: run_load(bench, []).cpu(), 0.4, 1),
+        "saturating, other terminal": (lambda: run_load(bench, ["setsid"]).cpu(), 0.4, 1),
+        "saturating, other cgroup": (lambda: run_load(bench, other).cpu(), 0.4, 1),
+        "saturating at nice 19": (lambda: run_load(bench, ["nice", "-n19"]).cpu(), 2, 2),
+        "2 ms of every 4 on all CPUs, other cgroup": (
+            partial(bursts_everywhere, bench, other),
+            5,
+            5,
+        ),
+        "sched_yield every 20 us": (lambda: run_load(bench, [], 20, 20, kind="yield").work(), 2, 5),
+        "unpinned parallel build": (partial(build_speed, bench), 2, 5),
+    }
+    rows = []
+    for name, (measure, root_limit, plain_limit) in speeds.items():
+        alone, *others = compare(measure, bench.repeats * (3 if "build" in name else 1))
+        losses = [[100 * (1 - x / statistics.median(alone)) for x in runs] for runs in others]
+        rows.append([name, *map(spread, losses)])
+        bench.at_most(f"{name}: root", statistics.median(losses[0]), root_limit, "%")
+        bench.at_most(f"{name}: no root", statistics.median(losses[1]), plain_limit, "%")
+    print_table(["speed lost, %", *list(companies)[1:]], rows)
+
+    latencies = compare(partial(wake_p99_us, bench))
+    print_table(["", *companies], [["p99 wake-up, us", *(spread(x, 0) for x in latencies)]])
+    ratio = statistics.median(latencies[1]) / statistics.median(latencies[0])
+    bench.at_most("p99 wake-up latency over that alone", ratio, 1.2)

@@ -1,0 +1,111 @@
+"""The live view, in a real terminal."""
+
+import re
+
+import pytest
+from rig import CPU, wait_for
+
+
+class Terminal:
+    def __init__(self, rig):
+        self.rig = rig
+        self.socket = rig.dir / "tmux"
+        rig.undo.callback(self.close)
+        shell = "PS1='ready> ' exec timeout --foreground 120 bash --norc"
+        self.tmux("-f", "/dev/null", "new-session", "-d", "-x", 80, "-y", 24, shell)
+        self.expect("ready>")
+
+    def close(self):
+        self.rig.run("tmux", "-S", self.socket, "kill-server")
+
+    def tmux(self, *words):
+        return self.rig.out("tmux", "-u", "-S", self.socket, *words)
+
+    def keys(self, *keys):
+        self.tmux("send-keys", *keys)
+
+    def screen(self, *options):
+        return self.tmux("capture-pane", "-p", *options)
+
+    def expect(self, pattern):
+        assert wait_for(lambda: re.search(pattern, self.screen(), re.M), 10), self.screen()
+
+    def is_restored(self):
+        return self.tmux("display", "-p", "#{alternate_on}#{cursor_flag}") == "01\n"
+
+
+@pytest.fixture
+def terminal(rig):
+    return Terminal(rig)
+
+
+def test_bars_history_and_keys(running, terminal):
+    running.load(10_000, 5_000)
+    terminal.keys("LC_ALL=C.UTF-8 dtop 0.2", "Enter")
+    terminal.expect(rf"^ +{CPU} \[\|{{8,}} +\] +[45]\d\.\d")
+    terminal.expect("█")
+    assert "\x1b[32m" in terminal.screen("-e")
+    for key, shown in [("m", "performance of"), ("+", "every 0.5 s"), ("Space", "PAUSED")]:
+        terminal.keys(key)
+        terminal.expect(shown)
+    frozen = terminal.screen()
+    assert not wait_for(lambda: terminal.screen() != frozen, 1.2)
+    terminal.keys("h")
+    terminal.expect("Show or hide this help")
+
+
+def test_without_colour_or_utf8(running, terminal):
+    terminal.keys("LC_ALL=C NO_COLOR=1 dtop 0.1", "Enter")
+    terminal.expect("history")
+    assert terminal.screen().isascii() and not re.search(r"\x1b\[3[0-7]m", terminal.screen("-e"))
+
+
+@pytest.mark.parametrize("key", ["q", "C-c"])
+def test_survives_resize_and_ctrl_z_and_restores_the_terminal(rig, terminal, key):
+    terminal.keys("stty -g >before; dtop 0.1", "Enter")
+    terminal.expect("history")
+    for width, height in (5, 2), (30, 8), (600, 70), (120, 30):
+        terminal.tmux("resize-window", "-x", width, "-y", height)
+        terminal.expect("dtop")
+    terminal.expect("^.{109}max_gap_us")
+    terminal.keys("C-z")
+    terminal.expect("Stopped")
+    assert terminal.is_restored()
+    terminal.keys("fg; stty -g | cmp - before && echo same-$?", "Enter")
+    terminal.expect("history")
+    terminal.keys(key)
+    terminal.expect("same-0")
+    assert terminal.is_restored() and not rig.segment.exists()
+
+
+def test_closing_the_terminal_ends_the_burners(rig, terminal):
+    terminal.keys("dtop 0.1", "Enter")
+    terminal.expect("history")
+    terminal.close()
+    assert wait_for(lambda: not rig.segment.exists())
+
+
+def test_error_is_shown_on_the_restored_terminal(running, terminal):
+    terminal.keys("dtop 0.1", "Enter")
+    terminal.expect("history")
+    running.stop()
+    terminal.expect("^dtop: the burners")
+    assert terminal.is_restored()
+
+
+@pytest.mark.parametrize("count, last", [(12, 11), (40, 39), (256, 192), (8192, 8064)])
+def test_many_cpus_fit(rig, terminal, count, last):
+    rig.fake_set(f"0-{count - 1}")
+    terminal.keys("dtop 0.1", "Enter")
+    terminal.expect("history")
+    assert re.search(rf"(^| ){last} \S", terminal.screen(), re.M), terminal.screen()
+
+
+def test_lines_on_request_and_progress(running, terminal):
+    for number, command in enumerate(["dtop -s", "dtop -n1", "dtop -b", "TERM=dumb dtop"]):
+        terminal.keys(f"clear; echo try-{number}; {command} -i 0.3", "Enter")
+        terminal.expect(rf"(?s)^try-{number}.*^time +cpu.*ok$")
+        terminal.keys("C-c")
+        terminal.expect(r"ready> *\n*\Z")
+    terminal.keys("dtop -c -i 2", "Enter")
+    terminal.expect(r"calibrating +\[#+ +\]")

@@ -1,0 +1,67 @@
+"""Eight CPUs that come and go, and suspend."""
+
+import pytest
+from guest import Guest
+from rig import Rig, parse_lines, row
+
+
+@pytest.fixture(scope="module")
+def booted():
+    with Rig() as rig:
+        yield Guest(rig, 8)
+
+
+def switch(vm, online, *cpus):
+    for cpu in cpus:
+        vm.out(f"echo {online} >/sys/devices/system/cpu/cpu{cpu}/online")
+
+
+@pytest.fixture
+def vm(booted):
+    yield booted
+    booted.run("dtop-launch --stop")
+    switch(booted, 1, *range(1, 8))
+
+
+def test_eight_cpus(vm):
+    vm.launch()
+    vm.out("taskset -c 5 load grid 5 1000000 1000000 0 >/dev/null &")
+    reading = vm.read("-si 1")[0]
+    assert [x["cpu"] for x in reading["cpus"] if x["state"] != "none"] == list(range(8))
+    assert min(reading["cpus"], key=lambda x: x["score"] or 1e9 * (x["util"] < 90))["cpu"] == 5
+
+
+def test_sparse_ids(vm):
+    switch(vm, 0, 1, 2, 3, 5, 6)
+    assert "offline" in vm.run("dtop-launch -t 1 -P 5")[1]
+    vm.launch()
+    assert [x["cpu"] for x in vm.read("-si 0.3")[0]["cpus"] if x["util"] is not None] == [0, 4, 7]
+
+
+def test_cpu_goes_offline_and_returns(vm):
+    burner = row(vm.launch("-P 6,7"), 7)["pid"]
+    vm.out("dtop-report -o json 0.3 >/tmp/log 2>/dev/null &")
+    vm.until("[ -s /tmp/log ]")
+    switch(vm, 0, 7)
+    vm.until("tail -1 /tmp/log | grep -q offline && dtop-launch --status | grep -q displaced")
+    switch(vm, 1, 7)
+    vm.until("! tail -1 /tmp/log | grep -q none")
+    readings = parse_lines(vm.out("cat /tmp/log"))
+    states = "".join("-" if row(x, 7)["state"] == "none" else "+" for x in readings)
+    assert "-" in states and "+" not in states.strip("+")
+    assert all(row(x, 6)["state"] != "none" for x in readings)
+    assert vm.out(f"taskset -cp {burner}").endswith(": 7")
+
+
+def test_suspend_gives_no_false_reading(vm):
+    if "mem" not in vm.run("cat /sys/power/state")[1]:
+        pytest.skip("this kernel cannot suspend")
+    switch(vm, 0, *range(2, 8))
+    vm.launch("-P 1")
+    vm.out("dtop-report -o json 0.3 >/tmp/log 2>/dev/null &")
+    vm.until("[ -s /tmp/log ]")
+    vm.out("rtcwake -m mem -s 4; sleep 2")
+    readings = parse_lines(vm.out("cat /tmp/log"))
+    assert [row(x, 1).get("reason") for x in readings].count("the machine was suspended") == 1
+    assert min(x["elapsed"] for x in readings) > 0.14
+    assert row(readings[-1], 1)["state"] != "none" and row(readings[-1], 1)["task"] < 50
