@@ -17,6 +17,7 @@
 
 /* A yield that takes this long has let another task run. */
 #define YIELD_TAKEN_NS (15 * NS_PER_US)
+#define YIELD_ENOUGH_NS (5 * NS_PER_MS)
 
 enum { HITS_BEFORE_DOZING = 3, FREE_MISSES = 16 };
 
@@ -61,10 +62,7 @@ static bool find_waiter(Backoff *backoff)
         return true;
     int64_t late_ns = nap(backoff, PROBE_NS);
     backoff->quickest_ns = MIN(backoff->quickest_ns, MAX(late_ns, 2 * NS_PER_US));
-    /* A task that soon yields back makes us only a little late, so right after a hit, less counts.
-     */
-    return late_ns >
-           (backoff->misses < 2 ? 2 * backoff->quickest_ns : 3 * backoff->quickest_ns + PROBE_NS);
+    return late_ns > 2 * backoff->quickest_ns + 3 * NS_PER_US;
 }
 
 /* While the other tasks are on other CPUs, naps find nobody and only blind us: take fewer. */
@@ -80,6 +78,11 @@ Nap backoff_make_way(Backoff *backoff)
     int64_t start_ns = now_ns();
     sched_yield();
     int64_t yielded_ns = now_ns();
+    /* Where a yield is honoured this well, a nap would only win us an earlier turn. */
+    if (yielded_ns - start_ns > YIELD_ENOUGH_NS) {
+        backoff->hits = 0;
+        return (Nap){.found_waiter = true};
+    }
     bool yield_taken = yielded_ns - start_ns > YIELD_TAKEN_NS;
     if ((yielded_ns < backoff->next_nap_ns && !yield_taken) || !others_runnable(backoff)) {
         backoff->hits = 0;

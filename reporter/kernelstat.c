@@ -108,7 +108,8 @@ static KernelCpu parse_line(const char **cursor, uint32_t cpu)
 KernelCpu kernelstat_parse(KernelCursor *cursor, uint32_t cpu)
 {
     KernelCpu times = parse_line(&cursor->stat, cpu);
-    times.idle_source = cursor->idle_source;
+    if (times.listed)
+        times.idle_source = cursor->idle_source;
     for (; cursor->run_times_cpu <= cpu; cursor->run_times_cpu++)
         times.ns[KERNEL_RAN] = (int64_t)(read_digits(&cursor->run_times) & INT64_MAX);
     return times;

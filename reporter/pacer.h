@@ -1,25 +1,21 @@
 /* A drift-free interval: waits end on a fixed grid, and missed ones are not made up for. */
 #pragma once
 
-#include "common/error.h"
+#include <stdint.h>
 
 typedef struct {
-    int timer_fd;
     int64_t interval_ns;
-    int64_t last_ns;
+    int64_t due_ns; /* on CLOCK_MONOTONIC */
 } Pacer;
 
 typedef enum {
     PACE_DUE,
     PACE_STOP,  /* a signal asks us to finish */
-    PACE_WOKEN, /* by the other descriptor, another signal, or to look around in a long wait */
+    PACE_WOKEN, /* by the descriptor, another signal, or to look around in a long wait */
 } Pace;
 
-bool pacer_open(Pacer *pacer, Error *error);
-void pacer_close(Pacer *pacer);
-
 /* The grid begins now. */
-void pacer_start(Pacer *pacer, int64_t interval_ns);
+Pacer pacer_start(int64_t interval_ns);
 
 /* `wake_fd` may be -1. */
 Pace pacer_wait(Pacer *pacer, int wake_fd);

@@ -124,7 +124,8 @@ Row row_compute(int cpu, const Delta *delta, const Baseline *baseline, bool scor
     if (delta->elapsed_ns < SHORTEST_KERNEL_SPAN_NS &&
         (coarse || (delta->idled_lately && away_ns(delta) > delta->elapsed_ns / 50)))
         return row_without_reading(cpu, "the burner is held back and the interval is under 50 ms");
-    if (delta->idle_source == IDLE_SAMPLED && idle > MAX(delta->elapsed_ns / 50, KERNEL_STEP_NS))
+    if (delta->idle_source == IDLE_SAMPLED &&
+        idle - delta->tally[TALLY_NAPPED_NS] > MAX(delta->elapsed_ns / 50, KERNEL_STEP_NS))
         return row_without_reading(
             cpu, "the burner is held back and this kernel only samples idle time");
     if (score_basis && (coarse || !baseline_known(baseline)))

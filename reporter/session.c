@@ -21,11 +21,11 @@ static bool select_cpus(Session *session, Error *error)
 
 bool session_open(Session *session, const Options *options, Error *error)
 {
-    *session = (Session){.options = options, .segment = SEGMENT_CLOSED, .pacer.timer_fd = -1};
+    *session = (Session){.options = options, .segment = SEGMENT_CLOSED};
     bool attached = options->program == PROGRAM_DTOP
                         ? starter_attach(&session->segment, options, error)
                         : set_attach(&session->segment, options->name, error) == SET_RUNNING;
-    if (!attached || !select_cpus(session, error) || !pacer_open(&session->pacer, error) ||
+    if (!attached || !select_cpus(session, error) ||
         !sampler_open(&session->sampler, &session->segment, &session->cpus, error))
         return false;
     uint32_t count = session->sampler.count;
@@ -38,7 +38,7 @@ bool session_open(Session *session, const Options *options, Error *error)
 void session_close(Session *session)
 {
     sampler_close(&session->sampler);
-    pacer_close(&session->pacer);
+
     set_detach(&session->segment);
     free(session->baselines);
     free(session->sums);
@@ -50,7 +50,7 @@ bool session_begin(Session *session, int64_t interval_ns, Error *error)
     for (uint32_t i = 0; i < session->sampler.count; i++)
         session->sums[i] = (Delta){0};
     session->sum_elapsed_ns = 0;
-    pacer_start(&session->pacer, interval_ns);
+    session->pacer = pacer_start(interval_ns);
     return sampler_take(&session->sampler, error);
 }
 

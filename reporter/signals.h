@@ -17,5 +17,5 @@ void signals_forget_stop(void);
 /* Passes on those that were sent to us alone, not by the terminal. 0 ends that. */
 void signals_forward_to(pid_t pid);
 
-/* Holds them back, for a race-free wait; gives the mask that was in force. */
+/* Holds them back, and gives the mask that was in force. */
 void signals_block(sigset_t *before);

@@ -154,7 +154,9 @@ def run(bench: Bench) -> None:
                 for tool, error in found.items():
                     errors[tool][load].append(error)
 
-    every = {tool: sum(by_load.values(), []) for tool, by_load in errors.items()}
+    every = {
+        tool: [x for runs in by_load.values() for x in runs] for tool, by_load in errors.items()
+    }
     mean = {tool: statistics.mean(values) for tool, values in every.items()}
     rows = [[load, *(spread(errors[tool][load]) for tool in errors)] for load in errors["dtop"]]
     rows.append(["**mean**", *(f"**{mean[tool]:.2f}**" for tool in errors)])

@@ -51,28 +51,29 @@ def against_mpstat(bench: Bench) -> None:
                     quietly(rig, "mpstat", "-P", "ALL", 1), 1, 6
                 ),
                 "dtop-report 1": lambda: cpu_us_each(quietly(rig, "dtop-report", 1), 1, 6),
-                "the live view": partial(live_view_us, rig, 6),
+                "the live view": lambda: live_view_us(rig, 6),
             }
         )
         bench.at_most(
             "a burner's private memory", max(map(private_kib, burner_pids(status))), 256, " KiB"
         )
     print_table(["real burners", "CPU us a reading"], [[x, spread(found[x], 0)] for x in found])
-    mpstat, dtop, live = map(statistics.median, found.values())
+    mpstat, dtop, live = (statistics.median(runs) for runs in found.values())
     bench.at_most("reader's CPU time over mpstat's", dtop / mpstat, 0.5)
     bench.at_most("live view at 1 s", live / 1e4, 0.1, "%")
 
 
 def pretend(rig: Rig, slots: int) -> list[str]:
     """Writes a calibration for a fake set; returns a prefix under which /proc/stat is as long."""
-    rig.out("dtop-report", "-c", "--force", "-P", 0, "-i", 0.3, "--calibration", "one.cfg")
-    head, entry = re.split(r"cpus = \(|\);", (rig.dir / "one.cfg").read_text())[:2]
-    entries = (entry.replace("cpu = 0", f"cpu = {cpu}") for cpu in range(slots))
-    rig.calibration.parent.mkdir(parents=True, exist_ok=True)
-    rig.calibration.write_text(f"{head}cpus = ({','.join(entries)});\n")
+    head = rig.calibration.read_text().split("cpus =")[0]
+    figures = "score = 67178.25;\nfree_pct = 99.7531;\nirq_pct = 0.2104;\nnoise_pct = 0.0213;"
+    entries = ",\n".join(f"{{\ncpu = {cpu};\n{figures}\n}}" for cpu in range(slots))
+    head = re.sub("burn_loop = .*", 'burn_loop = "fake";', head)
+    rig.calibration.write_text(f"{head}cpus = ({entries});\n")
     fields = "8123456 123456 2345678 98765432 34567 0 45678 1234 0 0"
     (rig.dir / "stat").write_text("".join(f"cpu{n} {fields}\n" for n in ["", *range(slots)]))
-    return ["unshare", "-m", "sh", "-c", 'mount --bind stat /proc/stat && exec "$@"', "sh", *ASIDE]
+    mounts = "mount --bind stat /proc/stat && mount -t tmpfs none /sys/fs/cgroup"
+    return ["unshare", "-m", "sh", "-c", mounts + ' && exec "$@"', "sh", *ASIDE]
 
 
 def wall_ms(rig: Rig, *words: object) -> float:

@@ -86,7 +86,7 @@ def interruptions(bench: Bench) -> None:
         shortest.append(gaps["min_us"])
         return gaps["count"] / bench.seconds, gaps["p50_us"]
 
-    found = bench.interleave({"dtop": dtop_counts, "oslat": partial(oslat_counts, bench)})
+    found = bench.interleave({"dtop": dtop_counts, "oslat": lambda: oslat_counts(bench)})
     rows = [
         [tool, spread([x[0] for x in runs], 0), spread([x[1] for x in runs], 1)]
         for tool, runs in found.items()

@@ -28,7 +28,7 @@ def test_eight_cpus(vm):
     vm.out("taskset -c 5 load grid 5 1000000 1000000 0 >/dev/null &")
     reading = vm.read("-si 1")[0]
     assert [x["cpu"] for x in reading["cpus"] if x["state"] != "none"] == list(range(8))
-    assert min(reading["cpus"], key=lambda x: x["score"] or 1e9 * (x["util"] < 90))["cpu"] == 5
+    assert max(reading["cpus"], key=lambda x: x["task"])["cpu"] == 5
 
 
 def test_sparse_ids(vm):
@@ -49,8 +49,10 @@ def test_cpu_goes_offline_and_returns(vm):
     readings = parse_lines(vm.out("cat /tmp/log"))
     states = "".join("-" if row(x, 7)["state"] == "none" else "+" for x in readings)
     assert "-" in states and "+" not in states.strip("+")
-    assert all(row(x, 6)["state"] != "none" for x in readings)
-    assert vm.out(f"taskset -cp {burner}").endswith(": 7")
+    # Before Linux 6.2, hotplug unpins every task in a cpuset, so this burner may stray briefly too.
+    assert "offline" not in str([row(x, 6) for x in readings])
+    assert row(readings[-1], 6)["state"] != "none"
+    assert vm.out(f"cut -d' ' -f39 /proc/{burner}/stat") == "7"
 
 
 def test_suspend_gives_no_false_reading(vm):
