@@ -31,6 +31,6 @@ void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 
 /*
  * As "%*.*f" with up to 9 decimals, but never "-0.0", and `unknown` for what is not finite.
- * printf alone would take twice the time allowed for a reading of 1,024 CPUs.
+ * With printf, this would be most of the cost of a reading of many CPUs.
  */
 void buffer_number(Buffer *buffer, double value, int width, int decimals, const char *unknown);

@@ -32,12 +32,12 @@ static void put_heading(Buffer *out, const char *name, const char *help)
                   strstr(name, "_total") ? "counter" : "gauge");
 }
 
-static void put_sample(Buffer *out, const char *name, const Series *series, double value,
-                       int decimals)
+static inline void put_sample(Buffer *out, const char *name, size_t name_size, const Series *series,
+                              double value, int decimals)
 {
     if (isnan(value))
         return;
-    buffer_text(out, name);
+    buffer_bytes(out, name, name_size);
     buffer_bytes(out, series->labels, series->labels_size);
     buffer_number(out, value, 0, decimals, "NaN");
     buffer_text(out, "\n");
@@ -48,10 +48,11 @@ static void put_columns(Buffer *out, const Series *series, const Reading *readin
     for (int id = 0; id < COLUMN_COUNT; id++) {
         const Column *column = &columns[id];
         AUTO_FREE char *name = text_format("dtop_cpu_%s", column->metric);
+        size_t name_size = strlen(name);
         double scale = pow(10, -column->metric_shift);
         put_heading(out, name, column->help);
         for (uint32_t i = 0; i < reading->count; i++)
-            put_sample(out, name, &series[i], reading->cpus[i].value[id] * scale,
+            put_sample(out, name, name_size, &series[i], reading->cpus[i].value[id] * scale,
                        column->decimals + column->metric_shift);
     }
 }
@@ -73,9 +74,11 @@ static void put_extras(Buffer *out, Series *series, const Reading *reading)
         series[i].extra[EXTRA_BUSY] += reading->cpus[i].lost_s;
     }
     for (int id = 0; id < EXTRA_COUNT; id++) {
+        size_t name_size = strlen(extras[id].name);
         put_heading(out, extras[id].name, extras[id].help);
         for (uint32_t i = 0; i < reading->count; i++)
-            put_sample(out, extras[id].name, &series[i], series[i].extra[id], extras[id].decimals);
+            put_sample(out, extras[id].name, name_size, &series[i], series[i].extra[id],
+                       extras[id].decimals);
     }
 }
 

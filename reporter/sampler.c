@@ -41,6 +41,15 @@ bool sampler_check(const Sampler *sampler, Error *error)
     return segment_intact(segment, error);
 }
 
+/* Every slot is in another CPU's cache, and waiting for each in turn would be most of our cost. */
+static void prefetch_slot(const Slot *slot)
+{
+    __builtin_prefetch(&slot->lives);
+    __builtin_prefetch(&slot->absences);
+    __builtin_prefetch(&slot->peaks[0]);
+    __builtin_prefetch(&slot->peaks[8]);
+}
+
 /* Each slot gets a time of its own, and another try if we were held up between the two. */
 static void read_slot(const Slot *slot, Mark *mark, int64_t *clock_at_ns)
 {
@@ -93,6 +102,7 @@ bool sampler_take(Sampler *sampler, Error *error)
     int64_t clock_at_ns = start_ns;
     for (uint32_t i = 0; i < sampler->count; i++) {
         Probe *probe = &sampler->probes[i];
+        prefetch_slot(sampler->probes[MIN(i + 2, sampler->count - 1)].slot);
         Mark now = {.kernel = kernelstat_parse(&cursor, probe->cpu)};
         read_slot(probe->slot, &now, &clock_at_ns);
         if (!first) {
