@@ -9,7 +9,7 @@
 #include <sys/prctl.h>
 
 #define PROBE_NS (10 * NS_PER_US)
-#define LONGEST_DOZE_NS (16 * NS_PER_MS)
+#define LONGEST_DOZE_NS (40 * NS_PER_MS)
 #define LONGEST_PAUSE_NS (32 * NS_PER_MS)
 
 /* No CPU takes this long to wake from a deep sleep state. */
@@ -19,7 +19,7 @@
 #define YIELD_TAKEN_NS (15 * NS_PER_US)
 #define YIELD_ENOUGH_NS (5 * NS_PER_MS)
 
-enum { HITS_BEFORE_DOZING = 3, FREE_MISSES = 16 };
+enum { HITS_BEFORE_DOZING = 3, MARGINAL_PROBES = 3, FREE_MISSES = 16 };
 
 void backoff_open(Backoff *backoff, Roll *roll, uint32_t index)
 {
@@ -60,9 +60,16 @@ static bool find_waiter(Backoff *backoff)
     int64_t doze_ns = ((int64_t)backoff->hits - HITS_BEFORE_DOZING + 1) * 100 * NS_PER_US;
     if (doze_ns > 0 && nap(backoff, MIN(doze_ns, LONGEST_DOZE_NS)) > SURELY_BUSY_NS)
         return true;
-    int64_t late_ns = nap(backoff, PROBE_NS);
-    backoff->quickest_ns = MIN(backoff->quickest_ns, MAX(late_ns, 2 * NS_PER_US));
-    return late_ns > 2 * backoff->quickest_ns + 3 * NS_PER_US;
+    /* A task that soon yields back makes us only a little late. So do cold caches, but once. */
+    for (int probe = 0; probe < MARGINAL_PROBES; probe++) {
+        int64_t late_ns = nap(backoff, PROBE_NS);
+        backoff->quickest_ns = MIN(backoff->quickest_ns, MAX(late_ns, 2 * NS_PER_US));
+        if (late_ns <= 2 * backoff->quickest_ns + 3 * NS_PER_US)
+            return false;
+        if (backoff->hits > 0 || late_ns > 2 * backoff->quickest_ns + 50 * NS_PER_US)
+            break;
+    }
+    return true;
 }
 
 /* While the other tasks are on other CPUs, naps find nobody and only blind us: take fewer. */
@@ -88,7 +95,7 @@ Nap backoff_make_way(Backoff *backoff)
         backoff->hits = 0;
         return (Nap){0};
     }
-    if (find_waiter(backoff) || yield_taken) {
+    if (find_waiter(backoff) || (yield_taken && backoff_contested(backoff))) {
         backoff->hits++;
         backoff->misses = 0;
         backoff->next_nap_ns = 0;

@@ -10,7 +10,7 @@ typedef struct {
     double score;
     double free_pct;  /* share of the CPU that its burner soaked */
     double irq_pct;   /* share that went to interrupts */
-    double noise_pct; /* spread of free_pct between short windows */
+    double noise_pct; /* standard deviation of free_pct over a second */
 } Baseline;
 
 static inline bool baseline_known(const Baseline *baseline)

@@ -4,6 +4,8 @@
 #include "reporter/progress.h"
 #include "reporter/stats.h"
 
+#include <math.h>
+
 #define WINDOW_NS (100 * NS_PER_MS)
 enum { FEWEST_WINDOWS = 3, MOST_WINDOWS = 100 };
 
@@ -12,7 +14,7 @@ enum { FEWEST_WINDOWS = 3, MOST_WINDOWS = 100 };
 #define QUIET_TASK_PCT 3.0
 #define QUIET_IRQ_PCT 3.0
 
-/* One CPU's sound windows. */
+/* One CPU's quiet windows, and how many others were busy. */
 typedef struct {
     uint32_t count, busy;
     double *free_pct, *irq_pct, *score;
@@ -26,10 +28,11 @@ static Row raw_row(const Delta *delta)
 static void add_window(Series *series, const Delta *delta, CalibrateMode mode)
 {
     Row row = raw_row(delta);
-    series->busy += row.value[COLUMN_IRQ] > QUIET_IRQ_PCT ||
-                    row.value[COLUMN_TASK] >
-                        (mode == CALIBRATE_UNASKED ? QUIET_TASK_UNASKED_PCT : QUIET_TASK_PCT);
-    if (row.state != STATE_OK)
+    bool busy = row.value[COLUMN_IRQ] > QUIET_IRQ_PCT ||
+                row.value[COLUMN_TASK] >
+                    (mode == CALIBRATE_UNASKED ? QUIET_TASK_UNASKED_PCT : QUIET_TASK_PCT);
+    series->busy += busy;
+    if (row.state != STATE_OK || (busy && mode != CALIBRATE_FORCED))
         return;
     series->free_pct[series->count] = 100 - row.value[COLUMN_UTIL];
     series->irq_pct[series->count] = MAX(row.value[COLUMN_IRQ], 0);
@@ -54,12 +57,14 @@ static bool judge(const Series *series, uint32_t windows, uint32_t cpu, const De
         *baseline = (Baseline){whole.value[COLUMN_SCORE], 100 - whole.value[COLUMN_UTIL],
                                whole.value[COLUMN_IRQ]};
     else if (series->count > 0)
-        *baseline = (Baseline){median(series->score, series->count),
-                               median(series->free_pct, series->count),
-                               median(series->irq_pct, series->count)};
+        *baseline = (Baseline){median_of_means(series->score, series->count),
+                               median_of_means(series->free_pct, series->count),
+                               median_of_means(series->irq_pct, series->count)};
     if (series->count == 0 || !(baseline->free_pct >= 1 && baseline->score >= 1))
         return fail(error, "CPU %u is too busy to have a baseline", cpu);
-    baseline->noise_pct = trimmed_spread(series->free_pct, series->count, baseline->free_pct);
+    /* Scaled to a reading of one second. */
+    baseline->noise_pct = spread_around(series->free_pct, series->count, baseline->free_pct) *
+                          sqrt(to_seconds(sum->elapsed_ns) / windows);
     return true;
 }
 

@@ -18,5 +18,5 @@ const Column columns[COLUMN_COUNT] = {
     [COLUMN_MAX_GAP] = {"max_gap_us", TOTAL_MAX, 1, 0, 11, "max_gap_seconds", 6,
                         "Longest time that the burner was kept off the CPU."},
     [COLUMN_NOISE] = {"noise", TOTAL_MEAN, 3, 2, 0, "noise_ratio", 2,
-                      "Spread of utilization on this CPU when it was calibrated."},
+                      "Standard deviation of a 1 s reading at calibration."},
 };

@@ -7,8 +7,8 @@
 /* The idle floor wanders by this share of each CPU in ways that a short baseline does not show. */
 #define FLOOR_WANDER 0.0005
 
-/* Switching to and from burners, and the floor's scaling, are uncertain by this share of a cost. */
-#define SCALE_DOUBT 0.002
+/* A burner's brief turns, and steal that nobody sees, can add this share to a busy CPU's time. */
+#define SCALE_DOUBT 0.005
 
 double estimate_add(Estimate *estimate, const Run *run, const Background *before,
                     const Background *after, uint32_t cpu_count)

@@ -39,20 +39,24 @@ static int compare(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-double median(double *values, size_t count)
+double median_of_means(const double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, compare);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+    double means[5];
+    size_t groups = MIN(count, COUNT_OF(means));
+    for (size_t group = 0; group < groups; group++) {
+        Moments moments = {0};
+        for (size_t i = group * count / groups; i < (group + 1) * count / groups; i++)
+            moments_add(&moments, values[i]);
+        means[group] = moments.mean;
+    }
+    qsort(means, groups, sizeof *means, compare);
+    return (means[(groups - 1) / 2] + means[groups / 2]) / 2;
 }
 
-double trimmed_spread(double *values, size_t count, double centre)
+double spread_around(const double *values, size_t count, double centre)
 {
-    for (size_t i = 0; i < count; i++)
-        values[i] = (values[i] - centre) * (values[i] - centre);
-    qsort(values, count, sizeof *values, compare);
-    size_t kept = count - count / 5;
     double sum = 0;
-    for (size_t i = 0; i < kept; i++)
-        sum += values[i];
-    return sqrt(sum / (double)kept);
+    for (size_t i = 0; i < count; i++)
+        sum += (values[i] - centre) * (values[i] - centre);
+    return sqrt(sum / (double)count);
 }

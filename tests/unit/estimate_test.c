@@ -18,11 +18,12 @@ TEST(t_quantiles_match_the_tables)
     assert_near(student_t95(1000), 1.962, 0.001);
 }
 
-TEST(one_burst_moves_neither_median_nor_spread)
+TEST(routine_work_counts_and_one_burst_does_not)
 {
-    double values[] = {99.7, 99.9, 20, 99.8, 99.8};
-    assert_near(median(values, 5), 99.8, 1e-9);
-    assert_near(trimmed_spread(values, 5, 99.8), sqrt(0.02 / 4), 1e-9);
+    double values[] = {0, 0, 3, 0, 80, 90, 70, 0, 3, 0, 0, 3, 0, 0, 3};
+    assert_near(median_of_means(values, 15), 1, 1e-9);
+    assert_near(median_of_means(values + 2, 1), 3, 1e-9);
+    assert_near(spread_around(values, 3, 1), sqrt(2), 1e-9);
 }
 
 static Background noisy_background(void)
@@ -78,7 +79,7 @@ TEST(a_difference_is_found_only_where_there_is_one)
 
 int main(void)
 {
-    RUN(CASE(t_quantiles_match_the_tables), CASE(one_burst_moves_neither_median_nor_spread),
+    RUN(CASE(t_quantiles_match_the_tables), CASE(routine_work_counts_and_one_burst_does_not),
         CASE(the_interval_covers_the_truth_and_stays_useful),
         CASE(a_difference_is_found_only_where_there_is_one));
 }
