@@ -3,14 +3,15 @@
 #include "config/document.h"
 #include "config/paths.h"
 
+#include <ctype.h>
 #include <string.h>
 
-/* Keys are the long options, with '_' or '-'. */
+/* Keys are the long options, in either case, with '_' or '-'. */
 static const Option *find_key(const char *key)
 {
     AUTO_FREE char *name = must(strdup(key));
-    for (char *at = name; (at = strchr(at, '_'));)
-        *at = '-';
+    for (char *at = name; *at; at++)
+        *at = (char)(*at == '_' ? '-' : tolower((unsigned char)*at));
     return option_find(name, IN_SETTINGS);
 }
 

@@ -10,12 +10,16 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
+/* libconfig takes quadratic time over the keys of a group. */
+enum { KEY_LIMIT = 1000 };
+
 typedef struct {
     Source *source;
     FILE *out;
     unsigned line; /* of the result */
     unsigned includes;
     size_t bytes_read;
+    unsigned keys;     /* since the last opening brace */
     bool after_equals; /* elsewhere, as in an array, a comma between digits is in order */
 } Scan;
 
@@ -124,6 +128,11 @@ static const char *end_of_token(Scan *scan, const char *at, Error *error)
         return end_of_number(scan, at, error);
     if (*at == '\'' || *at == '@' || (unsigned char)*at >= 0x80) {
         error_set(error, 0, "unexpected character; text goes in straight double quotes");
+        return NULL;
+    }
+    scan->keys = *at == '{' ? 0 : scan->keys + (*at == '=' || *at == ':');
+    if (scan->keys > KEY_LIMIT) {
+        error_set(error, 0, "more than %d keys in one group", KEY_LIMIT);
         return NULL;
     }
     if (!isspace((unsigned char)*at))

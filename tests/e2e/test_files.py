@@ -60,6 +60,11 @@ def test_unreadable_files_are_refused_at_once(rig, option, kind, included):
     assert kind in refusal(rig.run("dtop", "-s", option, path, timeout=5))
 
 
+def test_large_file_of_another_program_is_refused_at_once(rig):
+    (rig.dir / "big").write_text("".join(f"key{n} = 1\n" for n in range(200_000)))
+    assert "keys in one group" in refusal(rig.run("dtop", "--config", "big", timeout=5))
+
+
 def test_settings_take_effect(rig):
     with rig.settings.open("a") as file:
         file.write(f'output = "JSON"; interval = "50ms"; cpus = {CPU};\r\n')

@@ -21,7 +21,7 @@ TEST(settings_as_people_save_them)
 {
     free(scratch_file("more.conf", "\xef\xbb\xbf output = \"json\"; # no newline"));
     const char *forms[] = {
-        "interval = 5.0;\ncpus = \"0,2-3\";\noutput = \"json\";\n",
+        "Interval = 5.0;\ncpus = \"0,2-3\";\noutput = \"json\";\n",
         "\xef\xbb\xbfinterval = 5;\r\ncpus = \" 0, 2 - 3 \";\r\noutput = \"JSON\";",
         "interval = \"5000ms\"\rcpus = [0, 2, 3]\routput : \"Json\" // 0,5 5000000000",
         "interval\xc2\xa0= 5L; /* \" */ cpus = \"0 2 3\";\n@include \"more.conf\"\n",
