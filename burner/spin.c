@@ -44,6 +44,22 @@ static inline uint32_t slice(uint32_t divisor)
     return divisor < PRIME ? divisor : 2;
 }
 
+/* Some counters move many ticks at a time. */
+static uint64_t measure_grain(bool cycle_counter)
+{
+    uint64_t grain = UINT64_MAX;
+    uint64_t last = timebase_read(cycle_counter);
+    for (int changes = 0; changes < 4;) {
+        uint64_t now = timebase_read(cycle_counter);
+        if (now != last) {
+            grain = MIN(grain, now - last);
+            changes++;
+        }
+        last = now;
+    }
+    return grain;
+}
+
 void spin_prepare(Spinner *spinner, Timebase timebase)
 {
     enum { BATCH = 32 };
@@ -56,9 +72,9 @@ void spin_prepare(Spinner *spinner, Timebase timebase)
         }
         spinner->step_ticks = MIN(spinner->step_ticks, (spinner->last_ticks - start) / BATCH);
     }
-    /* Room for a lower clock, a busy sibling thread, and a counter that moves in coarse steps. */
-    spinner->limit_ticks =
-        MAX(timebase_to_ticks(&timebase, LEAST_LIMIT_NS), 6 * spinner->step_ticks + 2);
+    /* Room for a lower clock, a busy sibling thread, and the counter's grain. */
+    uint64_t room = 6 * spinner->step_ticks + 2 * measure_grain(timebase.cycle_counter);
+    spinner->limit_ticks = MAX(timebase_to_ticks(&timebase, LEAST_LIMIT_NS), room);
 }
 
 Spin spin(Spinner *spinner, Slot *slot)
