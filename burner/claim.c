@@ -45,17 +45,18 @@ static bool check_rival(const char *rival_name, const char *name, const CpuSet *
     pid_t pid = segment_open(&rival, rival_name) ? segment_launcher(&rival) : -1;
     if (pid < 0)
         return true;
+    AUTO_FREE char *advice =
+        segment_trusted(&rival)
+            ? text_format("read it with 'dtop -N %s', or stop it", rival_name)
+            : text_format("it belongs to user %u, who must stop it first", rival.owner);
     if (strcmp(rival_name, name) == 0)
-        return fail(error, "set '%s' is already running (pid %d); read it with 'dtop-report -N %s'",
-                    name, pid, name);
+        return fail(error, "set '%s' is already running (pid %d); %s", name, pid, advice);
     if (!segment_map(&rival, &ignored))
         return true;
     for (uint32_t cpu = 0; cpu < CPU_LIMIT; cpu++)
         if (cpus_has(cpus, cpu) && cpus_has(&rival.cpus, cpu))
-            return fail(error,
-                        "CPU %u already has a burner, from set '%s' (pid %d); read that set with "
-                        "-N %s, or stop it",
-                        cpu, rival_name, pid, rival_name);
+            return fail(error, "CPU %u already has a burner, from set '%s' (pid %d); %s", cpu,
+                        rival_name, pid, advice);
     return true;
 }
 

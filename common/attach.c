@@ -24,10 +24,12 @@ static SetState look(Segment *segment, const char *name, Error *error)
         error_set(error, errno, "cannot open %s", path);
         return SET_UNUSABLE;
     }
-    if (segment->owner != 0 && segment->owner != geteuid()) {
-        error_set(error, 0, "%s is owned by user %u, neither root nor you, so it is not trusted",
+    if (!segment_trusted(segment)) {
+        error_set(error, 0,
+                  "%s is owned by user %u, neither root nor you, so it is not trusted; a set that "
+                  "root starts serves everyone",
                   path, segment->owner);
-        return SET_UNUSABLE;
+        return segment_launcher(segment) < 0 ? SET_ABSENT : SET_UNUSABLE;
     }
     bool sound = segment_map(segment, error);
     if (segment_launcher(segment) < 0)

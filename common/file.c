@@ -62,10 +62,9 @@ static bool write_and_close(int fd, const char *data, size_t size, bool durable)
 
 bool file_replace(const char *path, const char *data, size_t size, bool durable, Error *error)
 {
-    AUTO_FREE char *resolved = realpath(path, NULL);
-    const char *target = resolved ? resolved : path;
+    AUTO_FREE char *target = file_resolve(path);
     struct stat old = {.st_mode = S_IFREG | 0644};
-    if (stat(target, &old) == 0 && !S_ISREG(old.st_mode))
+    if (lstat(target, &old) == 0 && !S_ISREG(old.st_mode))
         return fail(error, "cannot replace %s: not a regular file", path);
 
     AUTO_FREE char *temporary = text_format("%s.XXXXXX", target);
@@ -78,6 +77,23 @@ bool file_replace(const char *path, const char *data, size_t size, bool durable,
     error_set(error, errno, "cannot write %s", path);
     unlink(temporary);
     return false;
+}
+
+char *file_resolve(const char *path)
+{
+    enum { MOST_LINKS = 40 };
+    char *resolved = must(strdup(path));
+    char link[PATH_MAX];
+    for (int hops = 0; hops < MOST_LINKS; hops++) {
+        ssize_t length = readlink(resolved, link, sizeof link - 1);
+        if (length < 0)
+            break;
+        link[length] = '\0';
+        AUTO_FREE char *directory = file_directory(resolved);
+        free(resolved);
+        resolved = *link == '/' ? must(strdup(link)) : text_format("%s/%s", directory, link);
+    }
+    return resolved;
 }
 
 char *file_directory(const char *path)

@@ -18,6 +18,9 @@ bool file_read(const char *path, size_t limit, char **text, size_t *size, Error 
  */
 bool file_replace(const char *path, const char *data, size_t size, bool durable, Error *error);
 
+/* Follows symbolic links, even to a file that does not exist yet. Newly allocated. */
+char *file_resolve(const char *path);
+
 /* Returns the directory part of a path, newly allocated. */
 char *file_directory(const char *path);
 

@@ -78,6 +78,12 @@ bool segment_create(Segment *segment, const char *name, const CpuSet *cpus, cons
 /* Opens the file read-only and finds its owner, whoever that is. Sets errno on failure. */
 bool segment_open(Segment *segment, const char *name);
 
+/* Its owner can make it say anything. */
+static inline bool segment_trusted(const Segment *segment)
+{
+    return segment->owner == 0 || segment->owner == geteuid();
+}
+
 /* Maps an open segment read-only, and checks it. */
 bool segment_map(Segment *segment, Error *error);
 

@@ -53,6 +53,16 @@ static bool learn_floor(Session *session, Error *error)
     return true;
 }
 
+/* For a signal that comes while no command runs. */
+static void note_interruption(Meter *meter)
+{
+    int number = signals_stop_requested();
+    signals_forget_stop();
+    meter->interrupted |= number != 0;
+    if (number && meter->status == 0)
+        meter->status = 128 + number;
+}
+
 /* A signal shortens this to one window. */
 static bool measure_background(Meter *meter, double duration_s, Error *error)
 {
@@ -65,9 +75,7 @@ static bool measure_background(Meter *meter, double duration_s, Error *error)
         Step step = session_next(session, error);
         double busy_s = 0;
         if (step == STEP_STOPPED) {
-            meter->interrupted = true;
-            meter->status = meter->status ? meter->status : 128 + signals_stop_requested();
-            signals_forget_stop();
+            note_interruption(meter);
         } else if (step == STEP_FAILED ||
                    !busy_seconds(session, session->sampler.deltas, &busy_s, error)) {
             return false;
@@ -117,11 +125,14 @@ static bool measure_run(Meter *meter, char **argv, Run *run, Error *error)
     if (!session_sample(session, error))
         return false;
     run->span_s = to_seconds(session->sum_elapsed_ns);
-    return busy_seconds(session, session->sums, &run->busy_s, error);
+    /* The sums leave out a faulty sample, so the last one is checked by itself. */
+    return busy_seconds(session, session->sampler.deltas, &run->busy_s, error) &&
+           busy_seconds(session, session->sums, &run->busy_s, error);
 }
 
-static bool carry_on(const Meter *meter)
+static bool carry_on(Meter *meter)
 {
+    note_interruption(meter);
     return !meter->interrupted && meter->status == 0;
 }
 
@@ -138,15 +149,26 @@ static bool warm_up(Meter *meter, const Commands *commands, Error *error)
 }
 
 /* A background that fills a CPU gives way to the command, which then seems to cost less. */
-static bool check_headroom(const Session *session, Error *error)
+static void check_headroom(const Session *session, CostResult *result)
 {
     for (uint32_t i = 0; i < session->sampler.count; i++) {
         Row row = row_compute(0, &session->sums[i], &session->baselines[i], false);
         if (row.value[COLUMN_UTIL] > 95)
-            return fail(error, "CPU %u was full before the command; work there is missed",
-                        session->sampler.probes[i].cpu);
+            error_set(&result->shortfall, 0,
+                      "CPU %u was full before the command; work there is missed",
+                      session->sampler.probes[i].cpu);
     }
-    return true;
+}
+
+static void check_coverage(const Session *session, CostResult *result)
+{
+    CpuSet allowed = cpus_allowed();
+    int unmeasured = cpus_first_outside(&allowed, &session->cpus);
+    for (const Estimate *estimate = result->estimates; estimate < result->estimates + 2; estimate++)
+        if (unmeasured >= 0 &&
+            estimate->rusage_s.mean > estimate->cpu_s.mean + estimate_ci95(estimate))
+            error_set(&result->shortfall, 0, "the command ran on CPUs without burners, such as %d",
+                      unmeasured);
 }
 
 static bool measure_rounds(Meter *meter, const Commands *commands, CostResult *result, Error *error)
@@ -156,7 +178,7 @@ static bool measure_rounds(Meter *meter, const Commands *commands, CostResult *r
     uint64_t rounds = options->runs ? options->runs : options->compare ? DEFAULT_COMPARE_RUNS : 1;
     if (!learn_floor(session, error) || !measure_background(meter, rounds > 1 ? 0.5 : 1, error))
         return false;
-    result->saturated = !check_headroom(session, &result->caveat);
+    check_headroom(session, result);
     double cost_s[2] = {0};
     uint64_t total = rounds * commands->count;
     for (uint64_t i = 0; i < total && carry_on(meter); i++) {
@@ -169,6 +191,9 @@ static bool measure_rounds(Meter *meter, const Commands *commands, CostResult *r
         if (!measure_run(meter, commands->argv[which], &run, error))
             return false;
         result->status[which] = meter->status;
+        /* A run that was cut short would spoil the mean of the whole ones. */
+        if ((meter->status || meter->interrupted) && result->estimates[which].cpu_s.count > 0)
+            break;
         double rest_s = total > 1 ? MAX(run.wall_s / 4, 0.2) : MAX(run.wall_s / 2, 0.5);
         if (!measure_background(meter, MIN(rest_s, 5), error))
             return false;
@@ -189,12 +214,14 @@ int cost_run(Session *session, const Commands *commands, Sink *sink, Error *erro
     const Options *options = session->options;
     if (options->warmup || options->runs > 1 || options->compare)
         progress_clear();
-    if (ok && result.estimates[0].cpu_s.count == 0)
+    if (result.estimates[0].cpu_s.count > 0) {
+        Error later;
+        check_coverage(session, &result);
+        cost_report(&sink->buffer, session, commands, &result);
+        ok = sink_flush(sink, ok ? error : &later) && ok;
+    } else if (ok) {
         ok = fail(error, "nothing was measured: %s",
                   meter.interrupted ? "interrupted" : "a warm-up run failed");
-    if (ok) {
-        cost_report(&sink->buffer, session, commands, &result);
-        ok = sink_flush(sink, error);
     }
     return meter.status || ok ? meter.status : EXIT_FAILURE;
 }

@@ -4,10 +4,13 @@
 
 #include <math.h>
 
-/* Without headroom there is no upper bound, and so no interval. */
+static bool is_lower_bound(const CostResult *result)
+{
+    return result->shortfall.text[0];
+}
 static double interval_s(const CostResult *result, uint32_t which)
 {
-    return result->saturated ? NAN : estimate_ci95(&result->estimates[which]);
+    return is_lower_bound(result) ? NAN : estimate_ci95(&result->estimates[which]);
 }
 
 static void put_command_json(Buffer *out, const Session *session, char **argv,
@@ -23,14 +26,16 @@ static void put_command_json(Buffer *out, const Session *session, char **argv,
                   estimate->wall_s.mean, "cpu_s", estimate->cpu_s.mean, "cpu_s_ci95",
                   json_figure(interval_s(result, which)), "rusage_s", estimate->rusage_s.mean,
                   "unseen_s", estimate->cpu_s.mean - estimate->rusage_s.mean, "command", words);
+    AUTO_FREE char *cpus = cpus_format(&session->cpus);
+    json_object_set_new(object, "cpu_list", json_string(cpus));
     double per = (double)session->options->per;
     if (per > 0) {
         json_object_set_new(object, "cpu_s_per_op", json_figure(estimate->cpu_s.mean / per));
         json_object_set_new(object, "cpu_s_per_op_ci95",
                             json_figure(interval_s(result, which) / per));
     }
-    if (result->saturated)
-        json_object_set_new(object, "reason", json_text(result->caveat.text));
+    if (is_lower_bound(result))
+        json_object_set_new(object, "reason", json_text(result->shortfall.text));
     json_put_line(out, object);
 }
 
@@ -89,8 +94,9 @@ static void put_command_text(Buffer *out, const Session *session, char **argv,
     double ci95_s = interval_s(result, which);
     Unit unit = unit_for(MAX(MAX(fabs(cpu_s), estimate->rusage_s.mean), 1e-3));
     AUTO_FREE char *cpus = cpus_format(&session->cpus);
-    AUTO_FREE char *where = result->saturated ? text_format("or more: %s", result->caveat.text)
-                                              : text_format("all work on CPUs %s", cpus);
+    AUTO_FREE char *where = is_lower_bound(result)
+                                ? text_format("or more: %s", result->shortfall.text)
+                                : text_format("all work on CPUs %s", cpus);
     put_time(out, "CPU cost", unit, cpu_s, ci95_s, where);
     put_time(out, "seen by time", unit, estimate->rusage_s.mean, NAN, "user + system");
     put_time(out, "difference", unit, cpu_s - estimate->rusage_s.mean, NAN,
@@ -125,7 +131,7 @@ void cost_report(Buffer *out, const Session *session, const Commands *commands,
         if (result->estimates[i].cpu_s.count > 0)
             (json ? put_command_json : put_command_text)(out, session, commands->argv[i], result,
                                                          i);
-    if (result->differences.count < 2 || result->saturated)
+    if (result->differences.count < 2 || is_lower_bound(result))
         return;
     Comparison comparison =
         estimate_compare(&result->estimates[0], &result->estimates[1], &result->differences);

@@ -10,8 +10,7 @@ typedef struct {
     Estimate estimates[2];
     int status[2];
     Moments differences;
-    bool saturated; /* the costs are only lower bounds, and `caveat` says why */
-    Error caveat;
+    Error shortfall; /* if not empty, why the costs are only lower bounds */
 } CostResult;
 
 void cost_report(Buffer *out, const Session *session, const Commands *commands,

@@ -44,16 +44,21 @@ double estimate_ci95(const Estimate *estimate)
 Comparison estimate_compare(const Estimate *first, const Estimate *second,
                             const Moments *differences)
 {
-    Comparison result = {NAN, NAN, differences->mean,
-                         moments_ci95(differences) +
-                             fabs(first->bias_s.mean - second->bias_s.mean)};
+    double bias_s = fabs(first->bias_s.mean - second->bias_s.mean);
+    Comparison result = {NAN, NAN, differences->mean, moments_ci95(differences) + bias_s};
     result.distinguishable = fabs(result.difference_s) > result.difference_ci95_s;
     double base_s = first->cpu_s.mean;
     if (base_s > estimate_ci95(first)) {
         result.ratio = 1 + result.difference_s / base_s;
-        result.ratio_ci95 =
-            hypot(result.difference_ci95_s, (result.ratio - 1) * moments_ci95(&first->cpu_s)) /
-            base_s;
+        /* The delta method: the variance of second - ratio * first, from the three we have. */
+        double ratio = result.ratio;
+        double variance = ratio * moments_variance(differences) +
+                          (1 - ratio) * (moments_variance(&second->cpu_s) -
+                                         ratio * moments_variance(&first->cpu_s));
+        double rounds = differences->count;
+        result.ratio_ci95 = (student_t95(rounds - 1) * sqrt(MAX(variance, 0) / rounds) +
+                             bias_s * MIN(fabs(ratio), 1)) /
+                            base_s;
     }
     return result;
 }

@@ -38,6 +38,6 @@ typedef struct {
     bool distinguishable;
 } Comparison;
 
-/* `differences` holds second minus first for each round, which shares its background. */
+/* `differences` holds second minus first for each round, of which there are two or more. */
 Comparison estimate_compare(const Estimate *first, const Estimate *second,
                             const Moments *differences);

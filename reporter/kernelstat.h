@@ -6,6 +6,9 @@
 /* /proc/stat counts in USER_HZ, which is 100 on every architecture that dtop runs on. */
 #define KERNEL_STEP_NS INT64_C(10000000)
 
+/* So its counters say nothing useful about a span shorter than this. */
+#define SHORTEST_KERNEL_SPAN_NS INT64_C(45000000)
+
 typedef enum {
     KERNEL_NICE, /* tick-sampled user time at positive nice, the burner's included */
     KERNEL_BUSY, /* other tick-sampled time of tasks */

@@ -91,7 +91,7 @@ static bool follow(Screen *screen, Session *session, Error *error)
         Step step = session_wait(session, key_fd, error);
         if (step == STEP_SAMPLED && !screen->paused)
             screen_take(screen, session_reading(session));
-        if (step == STEP_WOKEN)
+        if (step == STEP_WOKEN || step == STEP_SAMPLED)
             step = read_keys(screen, session, error);
         if (step == STEP_STOPPED || step == STEP_FAILED)
             return step == STEP_STOPPED;

@@ -68,6 +68,8 @@ bool monitor_readings(Session *session, Sink *sink, Error *error)
     if (format->end)
         format->end(&report);
     free(report.state);
+    if (sink->replaced && (options->step || options->count == 1))
+        complain("%s is removed at exit; to keep one reading, redirect the output", sink->path);
     Error later;
     return sink_flush(sink, ok ? error : &later) && ok;
 }

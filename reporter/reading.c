@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* The kernel's counters say nothing useful about a span shorter than this. */
-#define SHORTEST_KERNEL_SPAN_NS (45 * NS_PER_MS)
-
 const char *state_name(State state)
 {
     static const char *const names[] = {"ok", "coarse", "none"};

@@ -50,6 +50,12 @@ bool session_begin(Session *session, int64_t interval_ns, Error *error)
     for (uint32_t i = 0; i < session->sampler.count; i++)
         session->sums[i] = (Delta){0};
     session->sum_elapsed_ns = 0;
+    /* It takes the kernel's idle count a step or two to show that a burner is being held back. */
+    if (interval_ns < SHORTEST_KERNEL_SPAN_NS) {
+        if (!sampler_take(&session->sampler, error))
+            return false;
+        sleep_ns(2 * KERNEL_STEP_NS);
+    }
     session->pacer = pacer_start(interval_ns);
     return sampler_take(&session->sampler, error);
 }

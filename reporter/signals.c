@@ -11,7 +11,9 @@ static void note_stop(int number, siginfo_t *info, void *context)
     (void)context;
     int saved = errno;
     stop_signal = number;
-    if (forward_pid && info->si_code != SI_KERNEL && info->si_pid != forward_pid)
+    /* A terminal signals its whole foreground group, except that a hang-up goes to the leader. */
+    bool to_us_alone = info->si_code != SI_KERNEL || (number == SIGHUP && getsid(0) == getpid());
+    if (forward_pid && to_us_alone && info->si_pid != forward_pid)
         kill(forward_pid, number);
     errno = saved;
 }

@@ -16,7 +16,8 @@ bool sink_open(Sink *sink, const char *path, int default_fd, bool replacing, Err
     struct stat status;
     bool stream = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
     if (replacing && !stream) {
-        AUTO_FREE char *directory = file_directory(path);
+        sink->replaced = file_resolve(path);
+        AUTO_FREE char *directory = file_directory(sink->replaced);
         return access(directory, W_OK) == 0 || fail_errno(error, "cannot write %s", path);
     }
     sink->fd = open(path, O_WRONLY | O_CREAT | O_NOCTTY | O_CLOEXEC, 0666);
@@ -52,8 +53,8 @@ bool sink_flush(Sink *sink, Error *error)
         return true;
     bool first = !sink->used;
     sink->used = true;
-    if (sink->fd < 0)
-        return file_replace(sink->path, sink->buffer.data, size, false, error);
+    if (sink->replaced)
+        return file_replace(sink->replaced, sink->buffer.data, size, false, error);
     /* EINVAL: not a regular file. */
     if (first && sink->path && ftruncate(sink->fd, 0) != 0 && errno != EINVAL)
         return fail_errno(error, "cannot write %s", sink->path);
@@ -66,10 +67,9 @@ bool sink_flush(Sink *sink, Error *error)
 
 void sink_close(Sink *sink)
 {
-    if (sink->path && sink->fd < 0 && sink->used) {
-        AUTO_FREE char *target = realpath(sink->path, NULL);
-        unlink(target ? target : sink->path);
-    }
+    if (sink->replaced && sink->used)
+        unlink(sink->replaced);
+    free(sink->replaced);
     if (sink->path)
         close_descriptor(&sink->fd);
     buffer_free(&sink->buffer);

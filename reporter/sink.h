@@ -7,7 +7,8 @@
 typedef struct {
     Buffer buffer;
     const char *path; /* or NULL */
-    int fd;           /* -1 when replacing */
+    char *replaced;   /* where `path` leads, if it is replaced at each flush */
+    int fd;
     bool used;        /* something has been written */
     bool reader_left; /* the other end of the pipe has closed, which is no error */
 } Sink;

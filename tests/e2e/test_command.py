@@ -6,7 +6,7 @@ import statistics
 from pathlib import Path
 
 import pytest
-from rig import CPU, fixed_work, next_line, pinned, refusal
+from rig import CPU, CPUS, parse_lines, fixed_work, next_line, pinned, refusal
 
 
 def test_cost_includes_a_server_and_not_a_steady_background(running):
@@ -80,3 +80,27 @@ def test_no_interval_where_the_background_fills_a_cpu(running):
 def test_no_cost_if_the_burners_go(running):
     result = running.run("dtop-report", "--", "sh", "-c", "dtop-launch --stop; sleep 0.3; echo end")
     assert "gone" in refusal(result) and result.stdout == "end\n"
+
+
+def test_failed_run_stays_out_of_the_mean(running):
+    script = "echo >>count; [ $(wc -l <count) -lt 3 ] && sleep 0.2"
+    result = running.run("dtop", "-r9", "-o", "json", "--", "sh", "-c", script)
+    report = parse_lines(result.stderr)[0]
+    assert (result.returncode, report["exit"], report["runs"]) == (1, 1, 2)
+    assert report["wall_s"] >= 0.2
+
+
+@pytest.mark.two_cpus
+def test_no_interval_for_a_command_on_other_cpus(running):
+    result = running.cost("-P", CPUS[0], "--", *pinned(CPU), *fixed_work(0.3))[0]
+    assert result["cpu_s_ci95"] is None and "without burners" in result["reason"]
+
+
+def test_hang_up_of_its_own_terminal_reaches_the_command(running):
+    master, terminal = os.openpty()
+    words = ["setsid", "--ctty", "dtop", "--", "sh", "-c", "echo; exec sleep 30"]
+    dtop = running.start(*words, stdin=terminal)
+    next_line(dtop)
+    os.close(terminal)
+    os.close(master)
+    assert dtop.wait(5) == 128 + signal.SIGHUP

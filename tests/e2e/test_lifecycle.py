@@ -215,5 +215,8 @@ def test_roots_set_serves_all_and_a_users_only_that_user(rig):
     with rig.burners(prefix=["sh", "-c", 'umask 077; exec "$@"', "sh"]):
         assert rig.read("-si", 0.05, prefix=NOBODY)[0]["type"] == "interval"
         assert "not permitted" in refusal(rig.run(*NOBODY, "dtop-launch", "--stop"))
-    rig.launch(prefix=NOBODY)
-    assert "neither root nor you" in refusal(rig.run("dtop-report", "-s"))
+    launcher = rig.launch(prefix=NOBODY)["pid"]
+    assert "neither root nor you" in refusal(rig.run("dtop", "-s"))
+    os.kill(launcher, signal.SIGKILL)
+    assert wait_for(lambda: not alive(launcher))
+    assert "util" in rig.out("dtop", "-si", 0.05)

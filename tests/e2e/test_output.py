@@ -60,7 +60,9 @@ def test_csv_keeps_its_columns_without_a_reading(running):
 
 def test_prometheus_file_is_whole_rising_and_removed(running):
     path = running.dir / "dtop.prom"
-    reader = running.start("dtop-report", "-o", "prometheus", "--out", path, "10ms")
+    link = running.dir / "link"
+    link.symlink_to(path.name)
+    reader = running.start("dtop-report", "-o", "prometheus", "--out", link, "10ms")
     assert wait_for(path.exists)
     kill_last_burner(running)
     totals = {}
@@ -76,7 +78,7 @@ def test_prometheus_file_is_whole_rising_and_removed(running):
         time.sleep(0.003)
     assert len(totals) == 2 * len(CPUS) and all(totals.values())
     reader.terminate()
-    assert reader.wait() == 0 and not list(running.dir.glob("dtop.prom*"))
+    assert reader.wait() == 0 and not list(running.dir.glob("dtop.prom*")) and link.is_symlink()
 
 
 def test_trace_shows_bursts_and_is_valid_after_ctrl_c(running):

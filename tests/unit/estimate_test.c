@@ -58,6 +58,7 @@ TEST(the_interval_covers_the_truth_and_stays_useful)
 static int count_distinguished(double ratio)
 {
     int found = 0;
+    int covered = 0;
     for (int round = 0; round < 200; round++) {
         Estimate first = {0};
         Estimate second = {0};
@@ -66,8 +67,10 @@ static int count_distinguished(double ratio)
             moments_add(&differences, add_run(&second, ratio) - add_run(&first, 1));
         Comparison comparison = estimate_compare(&first, &second, &differences);
         assert_near(comparison.ratio, ratio, 0.07);
+        covered += fabs(comparison.ratio - ratio) <= comparison.ratio_ci95;
         found += comparison.distinguishable;
     }
+    assert_in_range(covered, 180, 199);
     return found;
 }
 
