@@ -22,15 +22,19 @@ typedef struct {
     int status;
 } Meter;
 
+static bool fail_on_cpu(uint32_t cpu, const char *reason, Error *error)
+{
+    return fail(error, "the cost is unknown: on CPU %u, %s", cpu, reason);
+}
+
 /* CPU seconds used on all CPUs. Fails if one has no reading, for the sum would then be too low. */
 static bool busy_seconds(const Session *session, const Delta *deltas, double *busy_s, Error *error)
 {
     *busy_s = 0;
     for (uint32_t i = 0; i < session->sampler.count; i++) {
-        int cpu = (int)session->sampler.probes[i].cpu;
-        Row row = row_compute(cpu, &deltas[i], &session->baselines[i], false);
+        Row row = row_compute(0, &deltas[i], &session->baselines[i], false);
         if (row.state == STATE_NONE)
-            return fail(error, "the cost is unknown: on CPU %d, %s", cpu, row.reason);
+            return fail_on_cpu(session->sampler.probes[i].cpu, row.reason, error);
         *busy_s += row.value[COLUMN_UTIL] / 100 * row.span_s;
     }
     return true;
@@ -86,20 +90,28 @@ static bool measure_background(Meter *meter, double duration_s, Error *error)
     return true;
 }
 
+/* The session's sums leave out a faulty sample, which would make the cost too low. */
+static bool check_sample(const Sampler *sampler, Error *error)
+{
+    for (uint32_t i = 0; i < sampler->count; i++)
+        if (sampler->deltas[i].fault)
+            return fail_on_cpu(sampler->probes[i].cpu, sampler->deltas[i].fault, error);
+    return true;
+}
+
 /* Whatever happens to the measurement, the command runs to its end. */
 static bool follow_child(Meter *meter, Child *child, Error *error)
 {
     Session *session = meter->session;
     bool sound = true;
-    double ignored_s = 0;
+
     while (!child_reap(child, !sound)) {
         Step step = session_wait(session, child->exit_fd, error);
         meter->interrupted |= step == STEP_STOPPED;
         if (step == STEP_STOPPED)
             signals_forget_stop();
-        sound = step != STEP_FAILED &&
-                (step != STEP_SAMPLED ||
-                 busy_seconds(session, session->sampler.deltas, &ignored_s, error));
+        sound =
+            step != STEP_FAILED && (step != STEP_SAMPLED || check_sample(&session->sampler, error));
     }
     meter->status = child->status;
     meter->interrupted |= signals_stop_requested() != 0;
@@ -125,8 +137,7 @@ static bool measure_run(Meter *meter, char **argv, Run *run, Error *error)
     if (!session_sample(session, error))
         return false;
     run->span_s = to_seconds(session->sum_elapsed_ns);
-    /* The sums leave out a faulty sample, so the last one is checked by itself. */
-    return busy_seconds(session, session->sampler.deltas, &run->busy_s, error) &&
+    return check_sample(&session->sampler, error) &&
            busy_seconds(session, session->sums, &run->busy_s, error);
 }
 

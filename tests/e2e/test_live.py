@@ -11,7 +11,9 @@ class Terminal:
         self.rig = rig
         self.socket = rig.dir / "tmux"
         rig.undo.callback(self.close)
-        shell = "PS1='ready> ' exec timeout --foreground 120 bash --norc"
+        # LeakSanitizer's check at exit can hang if the terminal's hang-up falls into it.
+        variables = "PS1='ready> ' HISTFILE= ASAN_OPTIONS=detect_leaks=0"
+        shell = f"exec env {variables} timeout --foreground 120 bash --norc"
         self.tmux("-f", "/dev/null", "new-session", "-d", "-x", 80, "-y", 24, shell)
         self.expect("ready>")
 

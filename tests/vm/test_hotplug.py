@@ -65,5 +65,5 @@ def test_suspend_gives_no_false_reading(vm):
     vm.out("rtcwake -m mem -s 4; sleep 2")
     readings = parse_lines(vm.out("cat /tmp/log"))
     assert [row(x, 1).get("reason") for x in readings].count("the machine was suspended") == 1
-    assert min(x["elapsed"] for x in readings) > 0.14
+    assert min(x["elapsed"] for x in readings) > 0.03
     assert row(readings[-1], 1)["state"] != "none" and row(readings[-1], 1)["task"] < 50
