@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #define PROBE_NS (10 * NS_PER_US)
 #define LONGEST_DOZE_NS (40 * NS_PER_MS)
@@ -20,16 +21,6 @@
 #define YIELD_ENOUGH_NS (5 * NS_PER_MS)
 
 enum { HITS_BEFORE_DOZING = 3, MARGINAL_PROBES = 3, FREE_MISSES = 16 };
-
-void backoff_open(Backoff *backoff, Roll *roll, uint32_t index)
-{
-    prctl(PR_SET_TIMERSLACK, 1);
-    *backoff = (Backoff){.loadavg_fd = open("/proc/loadavg", O_RDONLY),
-                         .roll = roll,
-                         .index = index,
-                         .quickest_ns = 50 * NS_PER_US,
-                         .misses = FREE_MISSES};
-}
 
 /* The count is machine-wide, so it can only rule a waiter out. The nap is the test for this CPU. */
 static bool others_runnable(const Backoff *backoff)
@@ -54,6 +45,39 @@ static int64_t nap(const Backoff *backoff, int64_t length_ns)
     return MAX(late_ns, 0);
 }
 
+static long count_sleeps(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
+/* A timer can expire while it is being set. We then never leave the CPU, and learn nothing. */
+static int64_t probe_lateness_ns(Backoff *backoff)
+{
+    long sleeps = count_sleeps();
+    for (int64_t length_ns = PROBE_NS;; length_ns *= 2) {
+        int64_t late_ns = nap(backoff, length_ns);
+        if (count_sleeps() == sleeps && length_ns < SURELY_BUSY_NS)
+            continue;
+        backoff->quickest_ns = MIN(backoff->quickest_ns, MAX(late_ns, 2 * NS_PER_US));
+        return late_ns;
+    }
+}
+
+void backoff_open(Backoff *backoff, Roll *roll, uint32_t index)
+{
+    prctl(PR_SET_TIMERSLACK, 1);
+    *backoff = (Backoff){.loadavg_fd = open("/proc/loadavg", O_RDONLY),
+                         .roll = roll,
+                         .index = index,
+                         .quickest_ns = 50 * NS_PER_US,
+                         .misses = FREE_MISSES};
+    /* Learn how fast a free CPU wakes us, while it probably is free. */
+    for (int probe = 0; probe < MARGINAL_PROBES; probe++)
+        probe_lateness_ns(backoff);
+}
+
 static bool find_waiter(Backoff *backoff)
 {
     /* Each turn that the scheduler gives us costs a task that never blocks, so ask for fewer. */
@@ -62,8 +86,8 @@ static bool find_waiter(Backoff *backoff)
         return true;
     /* A task that soon yields back makes us only a little late. So do cold caches, but once. */
     for (int probe = 0; probe < MARGINAL_PROBES; probe++) {
-        int64_t late_ns = nap(backoff, PROBE_NS);
-        backoff->quickest_ns = MIN(backoff->quickest_ns, MAX(late_ns, 2 * NS_PER_US));
+        int64_t late_ns = probe_lateness_ns(backoff);
+
         if (late_ns <= 2 * backoff->quickest_ns + 3 * NS_PER_US)
             return false;
         if (backoff->hits > 0 || late_ns > 2 * backoff->quickest_ns + 50 * NS_PER_US)

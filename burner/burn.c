@@ -17,6 +17,9 @@
 /* Under an interrupt storm, chores run at most this often: interrupts during them go unseen. */
 #define CHORE_SPACING_NS (200 * NS_PER_US)
 
+/* How long after another task has run a burner keeps looking out for it. */
+#define WATCH_NS (20 * NS_PER_MS)
+
 /* So many gaps with no normal step between them mean that steps have become longer. */
 enum { BARREN_SPINS = 256 };
 
@@ -29,6 +32,7 @@ typedef struct {
     Backoff backoff;
     uint32_t peak_depth;
     bool wire_works;
+    int64_t last_task_ns;   /* when another task last had the CPU */
     int64_t pending_ns;     /* gaps recorded, but not yet explained */
     uint64_t settled_ticks; /* when the last chores ended */
 } Burner;
@@ -110,12 +114,14 @@ static void settle(Burner *burner, int64_t gap_ns, bool unannounced)
         absence.nap_ns = nap.idle_ns;
         Shares shares = ledger_split(&absence, &ledger->usual_chore_ns);
         ledger_post(&shares, burner->slot);
+        if (absence.switched && !absence.nap_ns)
+            burner->last_task_ns = ledger->wall_ns;
         lost_ns += absence.gap_ns + absence.chore_ns - shares.soaked_ns - shares.napped_ns;
         start_ns = ledger->wall_ns;
         absence = (Absence){0};
     } while (nap.found_waiter && !atomic_load(&burner->data->parked));
     resume(burner);
-    if (lost_ns > 0)
+    if (lost_ns > 0 && (gap_ns > 0 || lost_ns > NS_PER_US))
         gaps_record(burner->slot, &burner->peak_depth, lost_ns);
 }
 
@@ -124,6 +130,29 @@ static bool chores_due(const Burner *burner)
     const Spinner *spinner = &burner->spinner;
     return timebase_to_ns(&spinner->timebase, spinner->last_ticks - burner->settled_ticks) >
            CHORE_SPACING_NS;
+}
+
+/*
+ * A task woken from another CPU that does not preempt us causes no interrupt, and so no gap. Only
+ * an idle cgroup is always preempted. Elsewhere, yield after every spin while tasks are about.
+ */
+static bool must_watch(const Burner *burner)
+{
+    return burner->ledger.wall_ns - burner->last_task_ns < WATCH_NS &&
+           atomic_load(&burner->data->yielding) < YIELD_IDLE_CGROUP;
+}
+
+static void look_out(Burner *burner)
+{
+    Spinner *spinner = &burner->spinner;
+    sched_yield();
+    /* This is our own cost, unless it took long: then it is left to show as a gap. */
+    uint64_t look_ticks = timebase_read(spinner->timebase.cycle_counter) - spinner->last_ticks;
+    if (look_ticks < timebase_to_ticks(&spinner->timebase, 2 * burner->ledger.usual_chore_ns)) {
+        counter_add(&burner->slot->tally[TALLY_SOAKED_NS],
+                    timebase_to_ns(&spinner->timebase, look_ticks));
+        spinner->last_ticks += look_ticks;
+    }
 }
 
 static void after_gap(Burner *burner, Spin spun)
@@ -169,6 +198,8 @@ _Noreturn void burn(SegmentData *data, uint32_t index, uint32_t cpu, Timebase ti
             after_gap(&burner, spun);
         else if (burner.pending_ns)
             settle(&burner, 0, false);
+        else if (must_watch(&burner))
+            look_out(&burner);
         barren = spun.steps > 1 ? 0 : barren + 1;
         if (barren % BARREN_SPINS == BARREN_SPINS - 1)
             restart(&burner);

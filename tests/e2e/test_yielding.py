@@ -62,7 +62,7 @@ def test_saturating_task_in_a_sibling_cgroup(rig, siblings, cpus):
 
 
 @pytest.mark.parametrize("cpus", [[CPU], CPUS], ids=["one", "all"])
-@pytest.mark.parametrize("phase_us", [500, 3000])
+@pytest.mark.parametrize("phase_us", [500, 2029, 3000])
 def test_bursty_task_in_a_sibling_cgroup(rig, siblings, cpus, phase_us):
     loads = [rig.load(4000, 2000, phase_us, prefix=siblings, cpu=cpu) for cpu in cpus]
     trial = rig.trial(loads[-1], 0.3)
