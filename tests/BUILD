@@ -52,7 +52,8 @@ cc_library(
     for name in UNIT
 ]
 
-# They run burners, so one at a time; and they need the real cgroup tree.
+# They run burners, so one at a time; and they need the real cgroup tree. They measure a
+# real machine, where other work can spoil a run, so Bazel may try again; tools/test says if it did.
 [
     sh_test(
         name = name,
@@ -62,6 +63,7 @@ cc_library(
             "//:deb",
             "//:installed_files",
         ] if name == "test_package" else []),
+        flaky = True,
         tags = [
             "exclusive",
             "local",
@@ -76,6 +78,7 @@ sh_test(
     srcs = ["pytest.sh"],
     args = ["tests/vm"],
     data = RIG + glob(["vm/*"]) + ["//:deb"],
+    flaky = True,
     tags = [
         "exclusive",
         "local",

@@ -25,17 +25,28 @@ def count(log: str, status: str) -> Counter[str]:
     return found
 
 
+def count_suite(path: Path) -> Counter[str]:
+    """A target that Bazel tried again counts by its last attempt, and is named."""
+    total: Counter[str] = Counter()
+    attempts: dict[str, Counter[str]] = {}
+    for event in map(json.loads, path.read_text().splitlines()):
+        result = event.get("testResult", {})
+        for output in result.get("testActionOutput", []):
+            if output["name"] == "test.log":
+                label = event["id"]["testResult"]["label"]
+                if label in attempts:
+                    print(f"RETRIED {label}")
+                log = Path(unquote(urlparse(output["uri"]).path)).read_text(errors="replace")
+                attempts[label] = count(log, result["status"])
+        if "completed" in event and not event["completed"].get("success"):
+            total["failed"] += 1
+    return sum(attempts.values(), total)
+
+
 def main() -> int:
     total: Counter[str] = Counter()
     for path in sys.argv[1:]:
-        for event in map(json.loads, Path(path).read_text().splitlines()):
-            result = event.get("testResult", {})
-            for output in result.get("testActionOutput", []):
-                if output["name"] == "test.log":
-                    log = Path(unquote(urlparse(output["uri"]).path)).read_text(errors="replace")
-                    total += count(log, result["status"])
-            if "completed" in event and not event["completed"].get("success"):
-                total["failed"] += 1
+        total += count_suite(Path(path))
     skipped = f", {total['skipped']} skipped" if total["skipped"] else ""
     print(f"{total['passed']} passed, {total['failed']} failed{skipped}")
     return int(total["failed"] > 0 or total["passed"] == 0)
