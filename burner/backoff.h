@@ -10,11 +10,11 @@
 #include "burner/roll.h"
 
 typedef struct {
-    int loadavg_fd;
+    int loadavg_fd, schedstat_fd;
     Roll *roll;
     uint32_t index;        /* ours on the roll */
-    int64_t quickest_ns;   /* the least that any nap has taken beyond its length */
     uint32_t hits, misses; /* naps in a row that found someone waiting, or nobody */
+    uint32_t others;       /* runnable tasks on all CPUs, when last counted */
     int64_t next_nap_ns;   /* no nap before then */
 } Backoff;
 
@@ -28,5 +28,8 @@ void backoff_open(Backoff *backoff, Roll *roll, uint32_t index);
 /* Yields, and naps if another task may be waiting for this CPU. */
 Nap backoff_make_way(Backoff *backoff);
 
-/* Whether a recent nap found a waiter. */
+/* Yields. True if that may not be enough: this CPU is contested, and a task has woken. */
+bool backoff_look_out(Backoff *backoff);
+
+/* Whether a recent nap or yield found a waiter. */
 bool backoff_contested(const Backoff *backoff);

@@ -114,7 +114,7 @@ static void settle(Burner *burner, int64_t gap_ns, bool unannounced)
         absence.nap_ns = nap.idle_ns;
         Shares shares = ledger_split(&absence, &ledger->usual_chore_ns);
         ledger_post(&shares, burner->slot);
-        if (absence.switched && !absence.nap_ns)
+        if (absence.switched && absence.off_ns > absence.nap_ns)
             burner->last_task_ns = ledger->wall_ns;
         lost_ns += absence.gap_ns + absence.chore_ns - shares.soaked_ns - shares.napped_ns;
         start_ns = ledger->wall_ns;
@@ -133,19 +133,24 @@ static bool chores_due(const Burner *burner)
 }
 
 /*
- * A task woken from another CPU that does not preempt us causes no interrupt, and so no gap. Only
- * an idle cgroup is always preempted. Elsewhere, yield after every spin while tasks are about.
+ * A task that does not preempt us leaves no gap if it is woken from another CPU, or during our
+ * chores. Only an idle cgroup is always preempted. Elsewhere, look after every spin while tasks
+ * are about, and on a contested CPU straight after the chores too.
  */
 static bool must_watch(const Burner *burner)
 {
+    uint32_t yielding = atomic_load(&burner->data->yielding);
     return burner->ledger.wall_ns - burner->last_task_ns < WATCH_NS &&
-           atomic_load(&burner->data->yielding) < YIELD_IDLE_CGROUP;
+           yielding != YIELD_IDLE_CGROUP && yielding != YIELD_IDLE_SLICE;
 }
 
 static void look_out(Burner *burner)
 {
     Spinner *spinner = &burner->spinner;
-    sched_yield();
+    if (backoff_look_out(&burner->backoff)) {
+        settle(burner, 0, false);
+        return;
+    }
     /* This is our own cost, unless it took long: then it is left to show as a gap. */
     uint64_t look_ticks = timebase_read(spinner->timebase.cycle_counter) - spinner->last_ticks;
     if (look_ticks < timebase_to_ticks(&spinner->timebase, 2 * burner->ledger.usual_chore_ns)) {
@@ -198,7 +203,7 @@ _Noreturn void burn(SegmentData *data, uint32_t index, uint32_t cpu, Timebase ti
             after_gap(&burner, spun);
         else if (burner.pending_ns)
             settle(&burner, 0, false);
-        else if (must_watch(&burner))
+        if (must_watch(&burner) && (!spun.gap_ticks || backoff_contested(&burner.backoff)))
             look_out(&burner);
         barren = spun.steps > 1 ? 0 : barren + 1;
         if (barren % BARREN_SPINS == BARREN_SPINS - 1)

@@ -62,12 +62,18 @@ def test_saturating_task_in_a_sibling_cgroup(rig, siblings, cpus):
 
 
 @pytest.mark.parametrize("cpus", [[CPU], CPUS], ids=["one", "all"])
-@pytest.mark.parametrize("phase_us", [500, 2029, 3000])
+@pytest.mark.parametrize("phase_us", [100, 500, 2029, 3000])
 def test_bursty_task_in_a_sibling_cgroup(rig, siblings, cpus, phase_us):
     loads = [rig.load(4000, 2000, phase_us, prefix=siblings, cpu=cpu) for cpu in cpus]
     trial = rig.trial(loads[-1], 0.3)
     assert trial.kept > 0.95 * 50
     assert trial.error() < 3
+
+
+@pytest.mark.parametrize("busy_us", [2, 20])
+def test_task_that_yields_in_a_sibling_cgroup(rig, siblings, busy_us):
+    trial = rig.trial(rig.load(busy_us, busy_us, kind="yield", prefix=siblings), 0.3)
+    assert trial.kept > 95 and trial.median("util") >= 98
 
 
 def test_backing_off_keeps_precision_in_the_own_group(rig, siblings):
