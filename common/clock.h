@@ -21,6 +21,14 @@ static inline int64_t now_ns(void)
     return clock_ns(CLOCK_MONOTONIC_RAW);
 }
 
+/* Timer ticks fall on its multiples of CLOCK_MONOTONIC, unless the kernel boots with skew_tick. */
+static inline int64_t tick_period_ns(void)
+{
+    struct timespec resolution = {0};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &resolution);
+    return resolution.tv_nsec;
+}
+
 static inline double to_seconds(int64_t ns)
 {
     return (double)ns / (double)NS_PER_S;

@@ -30,15 +30,16 @@ static inline void counter_add(Counter *counter, int64_t amount)
 
 /* What a burner tallies. Gap time that none of these explains went to other tasks or to idling. */
 typedef enum {
-    TALLY_SOAKED_NS,   /* time the burner had the CPU to itself */
-    TALLY_SLICES,      /* work done: SLICES_PER_POINT make one point of score */
-    TALLY_GAPS,        /* how many gaps have ended */
-    TALLY_GAP_NS,      /* their total length */
-    TALLY_IRQ_NS,      /* interrupt time that the kernel billed to the burner */
-    TALLY_HIDDEN_NS,   /* gaps without any interrupt: the hypervisor or firmware, unannounced */
-    TALLY_UNBILLED_NS, /* gap time billed to no task: steal, and interrupts if accounted apart */
-    TALLY_NAPPED_NS,   /* time the burner slept to make way and found nobody waiting */
-    TALLY_TICKED_NS,   /* user time that the kernel's tick sampling charged to the burner */
+    TALLY_SOAKED_NS,     /* time the burner had the CPU to itself */
+    TALLY_SLICES,        /* work done: SLICES_PER_POINT make one point of score */
+    TALLY_GAPS,          /* how many gaps have ended */
+    TALLY_GAP_NS,        /* their total length */
+    TALLY_IRQ_NS,        /* interrupt time that the kernel billed to the burner */
+    TALLY_HIDDEN_NS,     /* gaps that the hypervisor or firmware caused, unannounced */
+    TALLY_UNBILLED_NS,   /* gap time billed to no task: steal, and interrupts if accounted apart */
+    TALLY_NAPPED_NS,     /* time the burner slept to make way and found nobody waiting */
+    TALLY_TICKED_NS,     /* user time that the kernel's tick sampling charged to the burner */
+    TALLY_TICKED_ALL_NS, /* that, with system time and the interrupts that hit the burner */
     TALLY_COUNT
 } Tally;
 

@@ -2,6 +2,9 @@
 
 #include "common/clock.h"
 
+/* Timing an interval takes a witness at both ends, so keep sending them for a while. */
+#define WITNESS_FOR_NS (60 * NS_PER_S)
+
 static const char *find_fault(const Mark *before, const Mark *now)
 {
     bool soaked = now->tally[TALLY_SOAKED_NS] != before->tally[TALLY_SOAKED_NS];
@@ -15,6 +18,35 @@ static const char *find_fault(const Mark *before, const Mark *now)
     if (now->absences % 2 || now->absences != before->absences)
         return "the burner was moved off its CPU";
     return NULL;
+}
+
+/* Run times and the counters beside them lag, which alone must not pass for idling. */
+static int64_t idle_beyond_doubt_ns(const Delta *delta, int64_t rest_ns, int lagging_steps)
+{
+    int64_t doubt_ns = lagging_steps * KERNEL_STEP_NS + delta->elapsed_ns / 1000;
+    return delta->kernel_ns[KERNEL_IDLE] > 0 || rest_ns > doubt_ns ? MAX(rest_ns, 0) : 0;
+}
+
+static void time_idling(const Mark *before, Mark *now, Delta *delta)
+{
+    int64_t rest_ns =
+        idle_beyond_doubt_ns(delta, delta->elapsed_ns - delta->kernel_ns[KERNEL_RAN], 2);
+    /* Without a witness at the start, the run times may include some from before it. */
+    if (now->witnessed && before->witnessed)
+        delta->timed_idle_ns = rest_ns;
+    else
+        delta->untimed_idle_ns = MAX(delta->kernel_ns[KERNEL_IDLE], now->witnessed ? rest_ns : 0);
+
+    bool held = delta_kernel_idle_ns(delta) > (delta->tally[TALLY_NAPPED_NS] ? KERNEL_STEP_NS : 0);
+    now->held_at_ns = held ? now->time_ns : before->held_at_ns;
+    bool held_lately = now->held_at_ns && now->time_ns - now->held_at_ns < WITNESS_FOR_NS;
+    /* Idling that no tick caught came in pieces shorter than a tick, each ended by a turn. */
+    int64_t lost_steps = (delta->elapsed_ns - delta->tally[TALLY_SOAKED_NS]) / KERNEL_STEP_NS;
+    bool may_hide = rest_ns > 0 && lost_steps > 2 &&
+                    now->kernel.turns - before->kernel.turns >= (uint64_t)lost_steps;
+    delta->wants_witness = delta->idle_source == IDLE_FROM_SWITCHES && !delta->fault &&
+                           delta->elapsed_ns >= SHORTEST_KERNEL_SPAN_NS &&
+                           (held_lately || may_hide);
 }
 
 bool delta_between(const Mark *before, Mark *now, Delta *delta)
@@ -35,6 +67,8 @@ bool delta_between(const Mark *before, Mark *now, Delta *delta)
         now->kernel.ns[i] = MAX(now->kernel.ns[i], before->kernel.ns[i]);
         delta->kernel_ns[i] = now->kernel.ns[i] - before->kernel.ns[i];
     }
+    if (delta->idle_source == IDLE_FROM_SWITCHES || delta->idle_source == IDLE_SAMPLED)
+        time_idling(before, now, delta);
     bool idled = delta->kernel_ns[KERNEL_IDLE] > 0 && delta->tally[TALLY_NAPPED_NS] == 0;
     now->idled_at_ns = idled ? now->time_ns : before->idled_at_ns;
     delta->idled_lately = now->idled_at_ns && now->time_ns - now->idled_at_ns < NS_PER_S;
@@ -44,13 +78,13 @@ bool delta_between(const Mark *before, Mark *now, Delta *delta)
 int64_t delta_kernel_idle_ns(const Delta *delta)
 {
     const int64_t *kernel = delta->kernel_ns;
-    if (delta->idle_source != IDLE_FROM_RUN_TIME)
+    if (delta->idle_source == IDLE_MEASURED)
         return kernel[KERNEL_IDLE];
+    if (delta->idle_source != IDLE_FROM_RUN_TIME)
+        return delta->timed_idle_ns + delta->untimed_idle_ns;
     int64_t rest_ns = delta->elapsed_ns - kernel[KERNEL_RAN] - kernel[KERNEL_STEAL] -
                       (delta->irq_accounted ? kernel[KERNEL_IRQ] : 0);
-    /* Each of those counters can be a step behind, which alone must not pass for idling. */
-    int64_t doubt_ns = (delta->irq_accounted ? 4 : 2) * KERNEL_STEP_NS + delta->elapsed_ns / 1000;
-    return kernel[KERNEL_IDLE] > 0 || rest_ns > doubt_ns ? MAX(rest_ns, 0) : 0;
+    return idle_beyond_doubt_ns(delta, rest_ns, delta->irq_accounted ? 4 : 2);
 }
 
 void delta_add(Delta *sum, const Delta *part)
@@ -64,6 +98,8 @@ void delta_add(Delta *sum, const Delta *part)
         sum->tally[i] += part->tally[i];
     for (int i = 0; i < KERNEL_COUNT; i++)
         sum->kernel_ns[i] += part->kernel_ns[i];
+    sum->timed_idle_ns += part->timed_idle_ns;
+    sum->untimed_idle_ns += part->untimed_idle_ns;
     sum->longest_gap_ns = MAX(sum->longest_gap_ns, part->longest_gap_ns);
     sum->irq_accounted = part->irq_accounted;
     sum->idle_source = part->idle_source;

@@ -11,6 +11,8 @@ typedef struct {
     uint64_t tally[TALLY_COUNT];
     KernelCpu kernel;
     int64_t idled_at_ns; /* when the kernel's idle count last moved; 0 for never */
+    int64_t held_at_ns;  /* when the burner was last known to be held back; 0 for never */
+    bool witnessed;      /* the CPU had just switched tasks: see witness.h */
 } Mark;
 
 typedef struct {
@@ -18,13 +20,16 @@ typedef struct {
     int64_t elapsed_ns;
     int64_t tally[TALLY_COUNT];
     int64_t kernel_ns[KERNEL_COUNT];
+    /* Where the kernel samples idle time: idling that witnesses timed, and that only showed. */
+    int64_t timed_idle_ns, untimed_idle_ns;
     int64_t longest_gap_ns;
     bool irq_accounted;
     IdleSource idle_source;
-    bool idled_lately; /* within the last second */
+    bool idled_lately;  /* within the last second */
+    bool wants_witness; /* the sample is to be taken again, after one */
 } Delta;
 
-/* Also carries `idled_at_ns` on to `now`. False if the counters cannot be a burner's. */
+/* Also carries `idled_at_ns` and `held_at_ns` on. False if the counters cannot be a burner's. */
 bool delta_between(const Mark *before, Mark *now, Delta *delta);
 
 /* How long the CPU idled by the kernel's account; 0 unless that is beyond doubt. */

@@ -7,39 +7,63 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+static KernelFile closed_file(void)
+{
+    enum { FIRST_CAPACITY = 4096 };
+    return (KernelFile){-1, must(calloc(1, FIRST_CAPACITY)), FIRST_CAPACITY};
+}
+
 static bool open_file(KernelFile *file, const char *path)
 {
-    *file = (KernelFile){.fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1, .capacity = 4096};
-    file->text = must(calloc(1, file->capacity));
+    file->fd = open(path, O_RDONLY | O_CLOEXEC);
     return file->fd >= 0;
 }
 
 static bool read_file(KernelFile *file)
 {
-    while (file->fd >= 0) {
-        ssize_t length = pread(file->fd, file->text, file->capacity - 1, 0);
+    for (size_t size = 0; file->fd >= 0;) {
+        ssize_t length = pread(file->fd, file->text + size, file->capacity - 1 - size, (off_t)size);
         if (length < 0)
             return false;
-        file->text[length] = '\0';
-        if ((size_t)length < file->capacity - 1)
+        size += (size_t)length;
+        file->text[size] = '\0';
+        if (size == file->capacity - 1) {
+            file->capacity *= 2;
+            file->text = must(realloc(file->text, file->capacity));
+        } else if (length == 0 || !file->in_pieces) {
             break;
-        file->capacity *= 2;
-        file->text = must(realloc(file->text, file->capacity));
+        }
     }
     return true;
 }
 
-bool kernelstat_open(KernelStat *kernel, Error *error)
+static bool idle_is_sampled(void)
 {
-    /* On a nohz_full CPU, run times can be a second behind. */
+    struct utsname system;
+    uname(&system);
+    char parameters[4096];
+    file_read_value("/proc", "cmdline", parameters, sizeof parameters);
+    return strverscmp(system.release, "7.2") >= 0 || strstr(parameters, "nohz=off");
+}
+
+static IdleSource open_run_times(KernelFile *file)
+{
+    /* On a nohz_full CPU, cpuacct can be a second behind. */
     char tickless[8];
     file_read_value("/sys/devices/system/cpu", "nohz_full", tickless, sizeof tickless);
     AUTO_FREE char *path = *tickless >= '0' && *tickless <= '9' ? NULL : cgroup_run_times_path();
-    struct utsname system;
-    uname(&system);
-    kernel->idle_source = open_file(&kernel->run_times, path)      ? IDLE_FROM_RUN_TIME
-                          : strverscmp(system.release, "7.2") >= 0 ? IDLE_SAMPLED
-                                                                   : IDLE_MEASURED;
+    if (path && open_file(file, path))
+        return IDLE_FROM_RUN_TIME;
+    if (!idle_is_sampled())
+        return IDLE_MEASURED;
+    file->in_pieces = true;
+    return open_file(file, "/proc/schedstat") ? IDLE_FROM_SWITCHES : IDLE_SAMPLED;
+}
+
+bool kernelstat_open(KernelStat *kernel, Error *error)
+{
+    *kernel = (KernelStat){.stat = closed_file(), .run_times = closed_file()};
+    kernel->idle_source = open_run_times(&kernel->run_times);
     return open_file(&kernel->stat, "/proc/stat") || fail_errno(error, "cannot open /proc/stat");
 }
 
@@ -89,28 +113,44 @@ static KernelCpu parse_fields(const char *at)
     return times;
 }
 
-static KernelCpu parse_line(const char **cursor, uint32_t cpu)
+/* Returns what follows the CPU's name on its line, or NULL if it has none. */
+static const char *find_line(const char **cursor, uint32_t cpu)
 {
-    while (strncmp(*cursor, "cpu", 3) == 0) {
-        const char *at = *cursor + 3;
-        bool is_sum = *at == ' ';
+    while (**cursor) {
+        bool of_a_cpu = strncmp(*cursor, "cpu", 3) == 0 && (*cursor)[3] != ' ';
+        const char *at = *cursor + (of_a_cpu ? 3 : 0);
         uint64_t id = read_digits(&at);
-        if (!is_sum && id > cpu)
+        if (of_a_cpu && id > cpu)
             break;
         const char *end = strchrnul(at, '\n');
         *cursor = *end ? end + 1 : end;
-        if (!is_sum && id == cpu)
-            return parse_fields(at);
+        if (of_a_cpu && id == cpu)
+            return at;
     }
-    return (KernelCpu){0};
+    return NULL;
+}
+
+static void parse_schedstat(const char *at, KernelCpu *times)
+{
+    enum { RAN = 6, WAITED, TURNS, FIELDS };
+    uint64_t fields[FIELDS] = {0};
+    for (int field = 0; at && field < FIELDS; field++)
+        fields[field] = read_digits(&at);
+    times->ns[KERNEL_RAN] = (int64_t)(fields[RAN] & INT64_MAX);
+    times->turns = fields[TURNS];
 }
 
 KernelCpu kernelstat_parse(KernelCursor *cursor, uint32_t cpu)
 {
-    KernelCpu times = parse_line(&cursor->stat, cpu);
-    if (times.listed)
-        times.idle_source = cursor->idle_source;
-    for (; cursor->run_times_cpu <= cpu; cursor->run_times_cpu++)
-        times.ns[KERNEL_RAN] = (int64_t)(read_digits(&cursor->run_times) & INT64_MAX);
+    const char *fields = find_line(&cursor->stat, cpu);
+    if (!fields)
+        return (KernelCpu){0};
+    KernelCpu times = parse_fields(fields);
+    times.idle_source = cursor->idle_source;
+    if (cursor->idle_source == IDLE_FROM_SWITCHES)
+        parse_schedstat(find_line(&cursor->run_times, cpu), &times);
+    else
+        for (; cursor->run_times_cpu <= cpu; cursor->run_times_cpu++)
+            times.ns[KERNEL_RAN] = (int64_t)(read_digits(&cursor->run_times) & INT64_MAX);
     return times;
 }

@@ -1,4 +1,4 @@
-/* The kernel's own account of each CPU, from /proc/stat and, where there is one, cpuacct. */
+/* The kernel's own account of each CPU, from /proc/stat and a source of exact run times. */
 #pragma once
 
 #include "common/error.h"
@@ -15,15 +15,16 @@ typedef enum {
     KERNEL_IRQ,  /* hard and soft */
     KERNEL_IDLE, /* with iowait */
     KERNEL_STEAL,
-    KERNEL_RAN, /* run time of all tasks, exact but up to a tick behind */
+    KERNEL_RAN, /* run time of all tasks: exact, but behind as its IdleSource says */
     KERNEL_COUNT
 } KernelTime;
 
 /* How well the time that a CPU idled can be known. */
 typedef enum {
     IDLE_MEASURED,      /* KERNEL_IDLE is, on NO_HZ kernels before 7.2 */
-    IDLE_FROM_RUN_TIME, /* it is what KERNEL_RAN leaves */
-    IDLE_SAMPLED,       /* since 7.2, KERNEL_IDLE goes by ticks until the tick stops */
+    IDLE_FROM_RUN_TIME, /* it is what KERNEL_RAN leaves, from cpuacct: up to a tick behind */
+    IDLE_FROM_SWITCHES, /* the same from /proc/schedstat: as of the last switch of tasks */
+    IDLE_SAMPLED,       /* there is only KERNEL_IDLE, and it goes by ticks while the tick runs */
 } IdleSource;
 
 typedef struct {
@@ -31,12 +32,14 @@ typedef struct {
     bool irq_accounted; /* the kernel bills interrupts to no task */
     IdleSource idle_source;
     int64_t ns[KERNEL_COUNT];
+    uint64_t turns; /* how often a task has got the CPU; IDLE_FROM_SWITCHES only */
 } KernelCpu;
 
 typedef struct {
     int fd;
     char *text;
     size_t capacity;
+    bool in_pieces; /* a short read is not the end */
 } KernelFile;
 
 typedef struct {

@@ -5,13 +5,6 @@
 
 #include <sys/prctl.h>
 
-int64_t load_tick_ns(void)
-{
-    struct timespec resolution;
-    clock_getres(CLOCK_MONOTONIC_COARSE, &resolution);
-    return resolution.tv_nsec;
-}
-
 void load_run(const Load *load, int64_t end_ns)
 {
     prctl(PR_SET_TIMERSLACK, 1);

@@ -9,8 +9,5 @@ typedef struct {
     int64_t phase_ns; /* from a multiple of the period to the burst's start */
 } Load;
 
-/* The timer tick's period. Ticks fall on its multiples, unless the kernel boots with skew_tick. */
-int64_t load_tick_ns(void);
-
 /* Runs until CLOCK_MONOTONIC reaches `end_ns`. */
 void load_run(const Load *load, int64_t end_ns);

@@ -61,6 +61,10 @@ static double tick_pct(const Delta *delta)
     int64_t niced_ns = kernel[KERNEL_NICE] - delta->tally[TALLY_TICKED_NS];
     if (niced_ns < 2 * KERNEL_STEP_NS)
         niced_ns = 0;
+    /* Where reading the clock takes a system call, most of a burner's time is system time. */
+    int64_t own_system_ns = delta->tally[TALLY_TICKED_ALL_NS] - delta->tally[TALLY_TICKED_NS] -
+                            (delta->irq_accounted ? 0 : kernel[KERNEL_IRQ]);
+    busy_ns -= MIN(MAX(own_system_ns, 0), kernel[KERNEL_BUSY]);
     return 100.0 * (double)(busy_ns + niced_ns) / (double)total_ns;
 }
 
@@ -123,8 +127,8 @@ Row row_compute(int cpu, const Delta *delta, const Baseline *baseline, bool scor
     if (delta->elapsed_ns < SHORTEST_KERNEL_SPAN_NS &&
         (coarse || (delta->idled_lately && away_ns(delta) > delta->elapsed_ns / 50)))
         return row_without_reading(cpu, "the burner is held back and the interval is under 50 ms");
-    if (delta->idle_source == IDLE_SAMPLED &&
-        idle - delta->tally[TALLY_NAPPED_NS] > MAX(delta->elapsed_ns / 50, KERNEL_STEP_NS))
+    if (MIN(idle, delta->untimed_idle_ns) - delta->tally[TALLY_NAPPED_NS] >
+        MAX(delta->elapsed_ns / 50, KERNEL_STEP_NS))
         return row_without_reading(
             cpu, "the burner is held back and this kernel only samples idle time");
     if (score_basis && (coarse || !baseline_known(baseline)))

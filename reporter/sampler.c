@@ -2,6 +2,10 @@
 
 #include "common/clock.h"
 #include "common/gaps.h"
+#include "reporter/witness.h"
+
+/* How recent a switch of tasks must be for the run times to count as up to date. */
+#define WITNESS_FRESH_NS (2 * KERNEL_STEP_NS)
 
 enum { ATTEMPTS = 4 };
 
@@ -91,35 +95,99 @@ static bool read_kernel(Sampler *sampler, KernelCursor *cursor, int64_t *time_ns
     return true;
 }
 
-bool sampler_take(Sampler *sampler, Error *error)
+/* One pass over the counters. A sample can take several, and is the last of them. */
+typedef struct {
+    int64_t time_ns, real_ns, suspended_ns;
+    bool plausible;
+} Look;
+
+/* Fills in each probe's `next` and the deltas up to it. `look` holds the look before, if any. */
+static bool take_look(Sampler *sampler, Look *look, Error *error)
 {
-    int64_t start_ns = 0;
+    int64_t previous_ns = look->time_ns;
     KernelCursor cursor;
-    if (!read_kernel(sampler, &cursor, &start_ns, error))
+    if (!read_kernel(sampler, &cursor, &look->time_ns, error))
         return false;
-    bool first = sampler->time_ns == 0;
-    bool plausible = true;
-    int64_t clock_at_ns = start_ns;
+    bool fresh = previous_ns && look->time_ns - previous_ns < WITNESS_FRESH_NS;
+    look->real_ns = clock_ns(CLOCK_REALTIME);
+    look->plausible = true;
+    int64_t clock_at_ns = look->time_ns;
     for (uint32_t i = 0; i < sampler->count; i++) {
         Probe *probe = &sampler->probes[i];
         prefetch_slot(sampler->probes[MIN(i + 2, sampler->count - 1)].slot);
-        Mark now = {.kernel = kernelstat_parse(&cursor, probe->cpu)};
-        read_slot(probe->slot, &now, &clock_at_ns);
-        if (!first) {
-            plausible &= delta_between(&probe->mark, &now, &sampler->deltas[i]);
+        KernelCpu kernel = kernelstat_parse(&cursor, probe->cpu);
+        bool witnessed = fresh && kernel.turns != probe->next.kernel.turns;
+        probe->next = (Mark){.kernel = kernel, .witnessed = witnessed};
+        read_slot(probe->slot, &probe->next, &clock_at_ns);
+        if (sampler->time_ns) {
+            look->plausible &= delta_between(&probe->mark, &probe->next, &sampler->deltas[i]);
             sampler->deltas[i].longest_gap_ns =
                 gaps_longest_since(probe->slot, probe->mark.tally[TALLY_GAPS]);
         }
-        probe->mark = now;
     }
-    int64_t suspended_ns = time_suspended_ns();
-    if (!first && suspended_ns - sampler->suspended_ns > 2 * NS_PER_MS)
-        for (uint32_t i = 0; i < sampler->count; i++)
+    look->suspended_ns = time_suspended_ns();
+    return true;
+}
+
+/* Looks again just after witnesses, on every CPU or on those whose delta asks for one. */
+static bool look_after_witnesses(Sampler *sampler, bool everywhere, Look *look, Error *error)
+{
+    CpuSet cpus = {0};
+    for (uint32_t i = 0; i < sampler->count; i++)
+        if (everywhere || sampler->deltas[i].wants_witness)
+            cpus_add(&cpus, sampler->probes[i].cpu);
+    bool lacking = cpus_count(&cpus) > 0;
+    for (int attempt = 0; lacking && attempt < ATTEMPTS; attempt++) {
+        if (attempt > 0 && !take_look(sampler, look, error))
+            return false;
+        Witnesses late = witnesses_send(&cpus);
+        bool looked = take_look(sampler, look, error);
+        witnesses_recall(&late);
+        if (!looked)
+            return false;
+        lacking = false;
+        for (const Probe *probe = sampler->probes; probe < sampler->probes + sampler->count;
+             probe++)
+            lacking |= cpus_has(&cpus, probe->cpu) && !probe->next.witnessed;
+    }
+    return true;
+}
+
+static bool take(Sampler *sampler, bool witness_all, Error *error)
+{
+    Look look = {0};
+    if (!take_look(sampler, &look, error) ||
+        (sampler->kernel.idle_source == IDLE_FROM_SWITCHES &&
+         !look_after_witnesses(sampler, witness_all, &look, error)))
+        return false;
+    bool suspended = look.suspended_ns - sampler->suspended_ns > 2 * NS_PER_MS;
+    for (uint32_t i = 0; i < sampler->count; i++) {
+        sampler->probes[i].mark = sampler->probes[i].next;
+        if (suspended)
             sampler->deltas[i].fault = "the machine was suspended";
-    sampler->suspended_ns = suspended_ns;
-    sampler->elapsed_ns = start_ns - sampler->time_ns;
-    sampler->time_ns = start_ns;
+    }
+    sampler->suspended_ns = look.suspended_ns;
+    sampler->elapsed_ns = look.time_ns - sampler->time_ns;
+    sampler->time_ns = look.time_ns;
+    sampler->real_ns = look.real_ns;
     return sampler_check(sampler, error) &&
-           (plausible || fail(error, "the segment of set '%s' was corrupted: its counters jumped",
-                              sampler->segment->name));
+           (look.plausible ||
+            fail(error, "the segment of set '%s' was corrupted: its counters jumped",
+                 sampler->segment->name));
+}
+
+bool sampler_zero(Sampler *sampler, int64_t interval_ns, Error *error)
+{
+    if (interval_ns >= SHORTEST_KERNEL_SPAN_NS)
+        return take(sampler, true, error);
+    /* It takes the kernel's idle count a step or two to show that a burner is being held back. */
+    if (!sampler_take(sampler, error))
+        return false;
+    sleep_ns(2 * KERNEL_STEP_NS);
+    return sampler_take(sampler, error);
+}
+
+bool sampler_take(Sampler *sampler, Error *error)
+{
+    return take(sampler, false, error);
 }

@@ -8,6 +8,7 @@ typedef struct {
     const Slot *slot;
     uint32_t cpu;
     Mark mark;
+    Mark next; /* what the mark becomes once the sample is complete */
 } Probe;
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     Probe *probes;
     Delta *deltas;        /* of the latest sample, one for each probe */
     int64_t time_ns;      /* when that was */
+    int64_t real_ns;      /* the same by the calendar */
     int64_t elapsed_ns;   /* and how long after the one before */
     int64_t suspended_ns; /* since boot */
 } Sampler;
@@ -28,5 +30,6 @@ void sampler_close(Sampler *sampler);
 /* Fails unless the set still runs and its segment is whole. */
 bool sampler_check(const Sampler *sampler, Error *error);
 
-/* The first sample only sets the zero. */
+/* Sets the zero for samples that will be about `interval_ns` apart. */
+bool sampler_zero(Sampler *sampler, int64_t interval_ns, Error *error);
 bool sampler_take(Sampler *sampler, Error *error);

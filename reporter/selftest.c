@@ -106,7 +106,7 @@ static void put_verdict(Buffer *out, double slowdown_pct, bool trusted, bool jso
 
 bool selftest(Session *session, Sink *sink, Error *error)
 {
-    int64_t tick_ns = load_tick_ns();
+    int64_t tick_ns = tick_period_ns();
     Trial trials[] = {
         {"idle", {NS_PER_S, 0, 0}},
         {"5%, 100 bursts a second", {10 * NS_PER_MS, NS_PER_MS / 2, 0}},

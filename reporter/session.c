@@ -1,7 +1,6 @@
 #include "reporter/session.h"
 
 #include "common/attach.h"
-#include "common/clock.h"
 #include "reporter/starter.h"
 
 #include <math.h>
@@ -50,14 +49,10 @@ bool session_begin(Session *session, int64_t interval_ns, Error *error)
     for (uint32_t i = 0; i < session->sampler.count; i++)
         session->sums[i] = (Delta){0};
     session->sum_elapsed_ns = 0;
-    /* It takes the kernel's idle count a step or two to show that a burner is being held back. */
-    if (interval_ns < SHORTEST_KERNEL_SPAN_NS) {
-        if (!sampler_take(&session->sampler, error))
-            return false;
-        sleep_ns(2 * KERNEL_STEP_NS);
-    }
+    if (!sampler_zero(&session->sampler, interval_ns, error))
+        return false;
     session->pacer = pacer_start(interval_ns);
-    return sampler_take(&session->sampler, error);
+    return true;
 }
 
 bool session_sample(Session *session, Error *error)
@@ -68,7 +63,7 @@ bool session_sample(Session *session, Error *error)
     for (uint32_t i = 0; i < sampler->count; i++)
         delta_add(&session->sums[i], &sampler->deltas[i]);
     session->sum_elapsed_ns += sampler->elapsed_ns;
-    session->reading.time_ns = clock_ns(CLOCK_REALTIME);
+    session->reading.time_ns = sampler->real_ns;
     return true;
 }
 

@@ -86,9 +86,9 @@ static void fuzz_segment(char *text, size_t size)
 /* Counters from the input's bytes, and the same bytes as /proc/stat. */
 static void fuzz_counters(char *text, size_t size)
 {
-    KernelCursor cursor = {text, text, 0, (IdleSource)(size % 3)};
-    Mark before = {.lives = 1, .kernel.listed = true};
-    Mark now = {NS_PER_S, 1, .kernel = kernelstat_parse(&cursor, 0)};
+    KernelCursor cursor = {text, text, 0, (IdleSource)(size % 4)};
+    Mark before = {.lives = 1, .kernel.listed = true, .witnessed = size & 4};
+    Mark now = {NS_PER_S, 1, .kernel = kernelstat_parse(&cursor, 0), .witnessed = size & 8};
     now.kernel.listed = true;
     size_t taken = MIN(size, sizeof now.tally);
     memcpy(now.tally, text + size - taken, taken);

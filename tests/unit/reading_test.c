@@ -62,12 +62,10 @@ TEST(idle_time_fills_in_for_a_throttled_burner)
     assert_int_equal(row_compute(0, &delta, &at_rest, true).state, STATE_NONE);
 }
 
-TEST(sampled_idle_time_is_not_believed)
+TEST(run_times_win_over_the_idle_count)
 {
     Delta delta = second(0, 0);
     delta.kernel_ns[KERNEL_IDLE] = ms(1000);
-    delta.idle_source = IDLE_SAMPLED;
-    assert_int_equal(row_compute(0, &delta, &none, false).state, STATE_NONE);
     delta.idle_source = IDLE_FROM_RUN_TIME;
     delta.kernel_ns[KERNEL_RAN] = ms(400);
     assert_near(figure(&delta, &none, COLUMN_UTIL), 40, 1e-6);
@@ -125,6 +123,15 @@ TEST(tick_leaves_out_the_burner_but_not_niced_work)
     assert_near(figure(&delta, &none, COLUMN_TICK), 30, 1e-9);
 }
 
+TEST(tick_leaves_out_the_burners_system_time_but_not_interrupts)
+{
+    Delta delta = second(600, 100);
+    delta.kernel_ns[KERNEL_BUSY] = ms(900);
+    delta.kernel_ns[KERNEL_IRQ] = ms(100);
+    delta.tally[TALLY_TICKED_ALL_NS] = ms(700);
+    assert_near(figure(&delta, &none, COLUMN_TICK), 40, 1e-9);
+}
+
 TEST(any_mix_of_load_floor_and_steal_is_recovered)
 {
     for (int round = 0; round < PROPERTY_ROUNDS; round++) {
@@ -179,11 +186,12 @@ int main(void)
 {
     RUN(CASE(the_floor_scales_with_free_time_and_is_not_clamped),
         CASE(a_starved_burner_is_a_full_cpu), CASE(both_bases_and_perf),
-        CASE(sampled_idle_time_is_not_believed), CASE(idle_time_fills_in_for_a_throttled_burner),
+        CASE(run_times_win_over_the_idle_count), CASE(idle_time_fills_in_for_a_throttled_burner),
         CASE(a_held_burner_has_no_reading_over_a_short_interval),
         CASE(a_few_naps_cost_no_precision), CASE(steal_stays_out_of_util),
         CASE(unbilled_time_is_irq_where_the_kernel_accounts_for_it),
         CASE(tick_leaves_out_the_burner_but_not_niced_work),
+        CASE(tick_leaves_out_the_burners_system_time_but_not_interrupts),
         CASE(any_mix_of_load_floor_and_steal_is_recovered),
         CASE(the_total_leaves_out_cpus_without_a_reading),
         CASE(numbers_print_as_printf_prints_them));

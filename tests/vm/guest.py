@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import shutil
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 from rig import BUILT, HELPERS, ROOT, Json, Record, Rig, Trial, next_line, parse_lines
@@ -19,7 +21,7 @@ def inside(group: str) -> str:
 
 
 class Guest:
-    def __init__(self, rig: Rig, cpus: int, systemd: bool = False) -> None:
+    def __init__(self, rig: Rig, cpus: int, parameters: str = "") -> None:
         images = Path(os.environ["DTOP_VM_IMAGES"])
         tree = rig.dir / "tree"
         (tree / "opt").mkdir(parents=True)
@@ -33,7 +35,7 @@ class Guest:
             *["timeout", LIFE_S, "qemu-system-x86_64", "-nodefaults", "-display", "none"],
             *["-nic", "none", "-no-reboot", "-m", 1024, "-smp", cpus, "-cpu", "qemu64"],
             *["-kernel", images / "vmlinuz", "-initrd", initrd],
-            *["-append", "console=ttyS0 quiet panic=-1" + " -- systemd" * systemd],
+            *["-append", f"console=ttyS0 quiet panic=-1 {parameters}"],
             *["-serial", f"file:{self.console}", "-serial", "stdio"],
             stdin=subprocess.PIPE,
         )
@@ -57,6 +59,16 @@ class Guest:
         status, text = self.run(command)
         assert status == 0, text
         return text
+
+    def stall(self, seconds: float) -> None:
+        """Stops the emulator, while the guest's clocks run on."""
+        wrapper = self.qemu.pid
+        emulator = int(Path(f"/proc/{wrapper}/task/{wrapper}/children").read_text())
+        os.kill(emulator, signal.SIGSTOP)
+        try:
+            time.sleep(seconds)
+        finally:
+            os.kill(emulator, signal.SIGCONT)
 
     def until(self, condition: str) -> None:
         self.out(f"for i in $(seq 100); do ({condition}) && exit; sleep 0.1; done; exit 1")

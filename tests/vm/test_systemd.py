@@ -8,7 +8,7 @@ from rig import Rig, row
 @pytest.fixture(scope="module")
 def vm():
     with Rig() as rig:
-        yield Guest(rig, 2, systemd=True)
+        yield Guest(rig, 2, "-- systemd")
 
 
 def burners(vm):
