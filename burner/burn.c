@@ -3,6 +3,7 @@
 #include "burner/backoff.h"
 #include "burner/ledger.h"
 #include "burner/spin.h"
+#include "burner/stall.h"
 #include "burner/tripwire.h"
 #include "common/gaps.h"
 
@@ -30,6 +31,7 @@ typedef struct {
     Spinner spinner;
     Ledger ledger;
     Backoff backoff;
+    Ticks ticks;
     uint32_t peak_depth;
     bool wire_works;
     int64_t last_task_ns;   /* when another task last had the CPU */
@@ -89,6 +91,17 @@ static void park(Burner *burner)
     restart(burner);
 }
 
+/* `gap_ns` is the last of the absence's gaps, and ended at `end_ns`. */
+static bool was_stalled(Burner *burner, const Absence *absence, int64_t gap_ns, int64_t end_ns)
+{
+    TickedGap gap = {.start_ns = end_ns - gap_ns,
+                     .billed_ns = MIN(gap_ns, gap_ns + absence->chore_ns - absence->off_ns),
+                     .alone = !absence->switched && absence->gap_ns == gap_ns,
+                     .user_tick = absence->user_tick,
+                     .system_tick = absence->system_tick};
+    return stall_recognize(&burner->ticks, &gap);
+}
+
 /* Makes way, then books `gap_ns`, the pending gaps and the time that all this took. */
 static void settle(Burner *burner, int64_t gap_ns, bool unannounced)
 {
@@ -112,6 +125,7 @@ static void settle(Burner *burner, int64_t gap_ns, bool unannounced)
         ledger_observe(ledger, &absence, burner->slot);
         absence.chore_ns = ledger->wall_ns - start_ns;
         absence.nap_ns = nap.idle_ns;
+        absence.stalled = absence.gap_ns > 0 && was_stalled(burner, &absence, gap_ns, start_ns);
         Shares shares = ledger_split(&absence, &ledger->usual_chore_ns);
         ledger_post(&shares, burner->slot);
         if (absence.switched && absence.off_ns > absence.nap_ns)
@@ -189,6 +203,7 @@ _Noreturn void burn(SegmentData *data, uint32_t index, uint32_t cpu, Timebase ti
 {
     Slot *slot = &data->slots[index];
     Burner burner = {.data = data, .slot = slot, .cpu = cpu, .spinner.timebase = timebase};
+    burner.ticks = stall_ticks_here();
     backoff_open(&burner.backoff, roll, index);
     if (counter_get(&slot->absences) % 2) /* as the burner before this one left it */
         return_to_cpu(&burner);

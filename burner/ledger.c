@@ -5,8 +5,9 @@
 
 #include <sys/resource.h>
 
-/* The calling thread's tick-sampled user time: the kernel's CPUCLOCK_VIRT, which libc omits. */
+/* The thread's tick-sampled time: the kernel's CPUCLOCK_VIRT and _PROF, which libc omits. */
 #define CLOCK_THREAD_TICKED ((clockid_t)-3)
+#define CLOCK_THREAD_TICKED_ALL ((clockid_t)-4)
 
 /* Below this, a difference between the wall clock and the CPU clock is jitter in reading them. */
 #define JITTER_NS NS_PER_US
@@ -33,7 +34,7 @@ Shares ledger_split(const Absence *absence, int64_t *usual_chore_ns)
 
     if (!absence->switched)
         shares.unbilled_ns = off_ns;
-    if (!absence->switched && absence->unannounced)
+    if (absence->stalled || (!absence->switched && absence->unannounced))
         shares.hidden_ns = billed_ns;
     else
         shares.irq_ns = billed_ns;
@@ -53,9 +54,15 @@ static void read_clocks(Ledger *ledger)
     ledger->wall_ns = now_ns();
 }
 
-void ledger_open(Ledger *ledger)
+static void read_ticked(Ledger *ledger)
 {
     ledger->ticked_ns = clock_ns(CLOCK_THREAD_TICKED);
+    ledger->ticked_all_ns = clock_ns(CLOCK_THREAD_TICKED_ALL);
+}
+
+void ledger_open(Ledger *ledger)
+{
+    read_ticked(ledger);
     ledger->switches = count_switches();
     read_clocks(ledger);
 }
@@ -68,8 +75,13 @@ static int64_t off_since(const Ledger *ledger, const Ledger *before)
 void ledger_observe(Ledger *ledger, Absence *absence, Slot *slot)
 {
     const Ledger before = *ledger;
-    ledger->ticked_ns = clock_ns(CLOCK_THREAD_TICKED);
-    counter_add(&slot->tally[TALLY_TICKED_NS], ledger->ticked_ns - before.ticked_ns);
+    read_ticked(ledger);
+    int64_t user_ns = ledger->ticked_ns - before.ticked_ns;
+    int64_t all_ns = ledger->ticked_all_ns - before.ticked_all_ns;
+    counter_add(&slot->tally[TALLY_TICKED_NS], user_ns);
+    counter_add(&slot->tally[TALLY_TICKED_ALL_NS], all_ns);
+    absence->user_tick = user_ns > 0;
+    absence->system_tick = all_ns > user_ns;
     read_clocks(ledger);
     if (off_since(ledger, &before) < JITTER_NS)
         return;

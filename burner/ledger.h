@@ -13,6 +13,8 @@ typedef struct {
     int64_t off_ns;   /* the part of both that the burner's CPU clock did not count */
     bool switched;    /* the burner lost the CPU to the scheduler */
     bool unannounced; /* the gap held no interrupt */
+    bool stalled;     /* it held one, but only at its end: see stall.h */
+    bool user_tick, system_tick; /* charged to the burner since the last entry */
 } Absence;
 
 /* The share of each tally. What none of them takes went to other tasks. */
@@ -26,14 +28,15 @@ Shares ledger_split(const Absence *absence, int64_t *usual_chore_ns);
 typedef struct {
     int64_t wall_ns, cpu_ns; /* at the last entry */
     long switches;
-    int64_t ticked_ns;
+    int64_t ticked_ns, ticked_all_ns;
     int64_t usual_chore_ns;
 } Ledger;
 
 /* Starts afresh from now. */
 void ledger_open(Ledger *ledger);
 
-/* Reads the clocks and fills in `off_ns` and `switched`. `wall_ns` is then the present. */
+/* Reads the clocks and fills in `off_ns`, `switched` and the ticks. `wall_ns` is then the present.
+ */
 void ledger_observe(Ledger *ledger, Absence *absence, Slot *slot);
 
 void ledger_post(const Shares *shares, Slot *slot);

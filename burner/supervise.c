@@ -42,7 +42,8 @@ bool watch_segment(Watch *watch, const Segment *segment, Error *error)
     return (watch->inotify_fd >= 0 &&
             inotify_add_watch(watch->inotify_fd, path,
                               IN_ACCESS | IN_CLOSE | IN_MODIFY | IN_ATTRIB) >= 0) ||
-           fail_errno(error, "cannot watch %s with inotify", path);
+           fail_errno(error, "cannot watch %s (the sysctls fs.inotify.max_user_* may be too low)",
+                      path);
 }
 
 void watch_close(Watch *watch)

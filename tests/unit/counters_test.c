@@ -92,6 +92,10 @@ TEST(the_ledger_tells_who_had_a_gap)
     Shares host = split((Absence){90000, 3000, .unannounced = true});
     assert_int_equal(host.hidden_ns, 90000);
     assert_int_equal(host.irq_ns, 0);
+
+    Shares stall =
+        split((Absence){7000000, 3000, .off_ns = 2000000, .switched = true, .stalled = true});
+    assert_int_equal(stall.hidden_ns, 5000000);
 }
 
 TEST(a_task_that_ran_in_a_yield_is_not_soaked_time)

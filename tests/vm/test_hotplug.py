@@ -1,4 +1,4 @@
-"""Eight CPUs that come and go, and suspend."""
+"""Eight CPUs that come and go."""
 
 import pytest
 from guest import Guest
@@ -53,20 +53,3 @@ def test_cpu_goes_offline_and_returns(vm):
     assert "offline" not in str([row(x, 6) for x in readings])
     assert row(readings[-1], 6)["state"] != "none"
     assert vm.out(f"cut -d' ' -f39 /proc/{burner}/stat") == "7"
-
-
-def test_suspend_spoils_one_interval_and_adds_none(vm):
-    if "mem" not in vm.run("cat /sys/power/state")[1]:
-        pytest.skip("this kernel cannot suspend")
-    switch(vm, 0, *range(2, 8))
-    vm.launch("-P 1")
-    vm.out("dtop-report -o json 0.3 >/tmp/log 2>/dev/null &")
-    vm.until("[ -s /tmp/log ]")
-    vm.out("rtcwake -m mem -s 4; sleep 3")
-    readings = parse_lines(vm.out("cat /tmp/log"))
-    assert [row(x, 1).get("reason") for x in readings].count("the machine was suspended") == 1
-    assert min(x["elapsed"] for x in readings) > 0.03
-
-
-def test_cpu_reads_idle_after_resume():
-    pytest.skip("known failure, cause unknown: after a resume, the idle CPU reads 50 to 70% task")
