@@ -1,5 +1,6 @@
 #include "burner/backoff.h"
 
+#include "burner/rescue.h"
 #include "common/base.h"
 #include "common/clock.h"
 
@@ -51,10 +52,10 @@ static Queueing read_queueing(const Backoff *backoff)
 }
 
 /*
- * Sleeps, and tells whether another task had the CPU at the end. However slowly an idle CPU wakes,
+ * Sleeps, and returns how long it then took to get the CPU. However slowly an idle CPU wakes,
  * the scheduler counts no wait there at all; a task that hands the CPU straight back causes some.
  */
-static bool nap_finds_waiter(const Backoff *backoff, int64_t length_ns)
+static int64_t nap(const Backoff *backoff, int64_t length_ns)
 {
     Queueing before = read_queueing(backoff);
     for (;; length_ns *= 2) {
@@ -64,21 +65,37 @@ static bool nap_finds_waiter(const Backoff *backoff, int64_t length_ns)
         roll_mark(backoff->roll, backoff->index, true);
         Queueing after = read_queueing(backoff);
         if (after.turns == 0)
-            return now_ns() - due_ns > SLOWEST_WAKE_NS;
+            return MAX(now_ns() - due_ns - SLOWEST_WAKE_NS, 0);
         /* A timer can expire while it is being set. We then never left, and learnt nothing. */
         if (after.turns != before.turns || length_ns > SLOWEST_WAKE_NS)
-            return after.waited_ns > before.waited_ns;
+            return (int64_t)(after.waited_ns - before.waited_ns);
     }
 }
 
-void backoff_open(Backoff *backoff, Roll *roll, uint32_t index)
+void backoff_open(Backoff *backoff, Roll *roll, uint32_t index, uint32_t cpu)
 {
     prctl(PR_SET_TIMERSLACK, 1);
     *backoff = (Backoff){.loadavg_fd = open("/proc/loadavg", O_RDONLY),
                          .schedstat_fd = open("/proc/self/schedstat", O_RDONLY),
                          .roll = roll,
                          .index = index,
+                         .cpu = cpu,
                          .misses = FREE_MISSES};
+}
+
+/*
+ * Sleeps until the CPU idles. The first naps are short in case it is free already; the last are
+ * long enough for a rescue to lapse.
+ */
+static void sit_out_rescue(const Backoff *backoff)
+{
+    const int64_t first_ns = 200 * NS_PER_US;
+    const int64_t idle_steps = rescue_idle_steps(backoff->cpu);
+    int64_t length_ns = first_ns;
+    do {
+        length_ns = nap(backoff, length_ns) > 0 ? first_ns : MIN(100 * length_ns, NS_PER_S);
+    } while (idle_steps >= 0 && count_others(backoff) > 0 &&
+             rescue_idle_steps(backoff->cpu) == idle_steps);
 }
 
 /* Each turn that the scheduler gives us costs a task that never blocks, so ask for ever fewer. */
@@ -103,7 +120,7 @@ static void note_waiter(Backoff *backoff)
     backoff->next_nap_ns = 0;
 }
 
-Nap backoff_make_way(Backoff *backoff)
+Nap backoff_make_way(Backoff *backoff, int64_t waited_ns)
 {
     uint32_t hits = backoff->hits;
     backoff->hits = 0;
@@ -114,16 +131,21 @@ Nap backoff_make_way(Backoff *backoff)
         note_waiter(backoff);
     /* Where a yield is honoured this well, a nap would only win us an earlier turn. */
     if (yielded_ns - start_ns > YIELD_ENOUGH_NS)
-        return (Nap){.found_waiter = true};
+        return (Nap){.waited_ns = yielded_ns - start_ns};
     if (yielded_ns < backoff->next_nap_ns)
         return (Nap){0};
     backoff->others = count_others(backoff);
     if (backoff->others == 0)
         return (Nap){0};
-    if (nap_finds_waiter(backoff, nap_length_ns(hits))) {
+    if (rescue_suspected(waited_ns)) {
+        sit_out_rescue(backoff);
+        return (Nap){0};
+    }
+    waited_ns = nap(backoff, nap_length_ns(hits));
+    if (waited_ns > 0) {
         backoff->hits = hits + 1;
         note_waiter(backoff);
-        return (Nap){.found_waiter = true};
+        return (Nap){.waited_ns = waited_ns};
     }
     int64_t end_ns = now_ns();
     backoff->misses = MIN(backoff->misses + 1, 1000);

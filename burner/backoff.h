@@ -12,6 +12,7 @@
 typedef struct {
     int loadavg_fd, schedstat_fd;
     Roll *roll;
+    uint32_t cpu;
     uint32_t index;        /* ours on the roll */
     uint32_t hits, misses; /* naps in a row that found someone waiting, or nobody */
     uint32_t others;       /* runnable tasks on all CPUs, when last counted */
@@ -19,14 +20,14 @@ typedef struct {
 } Backoff;
 
 typedef struct {
-    bool found_waiter;
-    int64_t idle_ns; /* the nap's length if nobody was waiting */
+    int64_t waited_ns; /* for the CPU, if it is worth making way again */
+    int64_t idle_ns;   /* the nap's length if nobody was waiting */
 } Nap;
 
-void backoff_open(Backoff *backoff, Roll *roll, uint32_t index);
+void backoff_open(Backoff *backoff, Roll *roll, uint32_t index, uint32_t cpu);
 
-/* Yields, and naps if another task may be waiting for this CPU. */
-Nap backoff_make_way(Backoff *backoff);
+/* Yields, and naps if another task may be waiting for this CPU, which we waited `waited_ns` for. */
+Nap backoff_make_way(Backoff *backoff, int64_t waited_ns);
 
 /* Yields. True if that may not be enough: this CPU is contested, and a task has woken. */
 bool backoff_look_out(Backoff *backoff);

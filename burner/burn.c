@@ -116,9 +116,9 @@ static void settle(Burner *burner, int64_t gap_ns, bool unannounced)
 
     Absence absence = {.gap_ns = burner->pending_ns + gap_ns, .unannounced = unannounced};
     int64_t lost_ns = -burner->pending_ns;
-    Nap nap;
+    Nap nap = {.waited_ns = gap_ns};
     do {
-        nap = backoff_make_way(&burner->backoff);
+        nap = backoff_make_way(&burner->backoff, nap.waited_ns);
         if (!on_own_cpu(burner))
             return;
         tripwire_arm();
@@ -133,7 +133,7 @@ static void settle(Burner *burner, int64_t gap_ns, bool unannounced)
         lost_ns += absence.gap_ns + absence.chore_ns - shares.soaked_ns - shares.napped_ns;
         start_ns = ledger->wall_ns;
         absence = (Absence){0};
-    } while (nap.found_waiter && !atomic_load(&burner->data->parked));
+    } while (nap.waited_ns > 0 && !atomic_load(&burner->data->parked));
     resume(burner);
     if (lost_ns > 0 && (gap_ns > 0 || lost_ns > NS_PER_US))
         gaps_record(burner->slot, &burner->peak_depth, lost_ns);
@@ -204,7 +204,7 @@ _Noreturn void burn(SegmentData *data, uint32_t index, uint32_t cpu, Timebase ti
     Slot *slot = &data->slots[index];
     Burner burner = {.data = data, .slot = slot, .cpu = cpu, .spinner.timebase = timebase};
     burner.ticks = stall_ticks_here();
-    backoff_open(&burner.backoff, roll, index);
+    backoff_open(&burner.backoff, roll, index, cpu);
     if (counter_get(&slot->absences) % 2) /* as the burner before this one left it */
         return_to_cpu(&burner);
     restart(&burner);

@@ -34,8 +34,8 @@ static int64_t idle_ns(const Delta *delta, bool *coarse)
     int64_t kernel_ns = delta_kernel_idle_ns(delta);
     *coarse = napped_ns > MAX(delta->elapsed_ns / 200, 200 * NS_PER_US) ||
               kernel_ns > (napped_ns ? napped_ns + KERNEL_STEP_NS : 0);
-    if (kernel_ns == 0) /* which does not rule out a step's worth */
-        kernel_ns = MIN(napped_ns, KERNEL_STEP_NS);
+    if (kernel_ns == 0 && napped_ns < KERNEL_STEP_NS) /* too little for the kernel to show */
+        kernel_ns = napped_ns;
     return MIN(*coarse ? kernel_ns : napped_ns, away_ns(delta));
 }
 

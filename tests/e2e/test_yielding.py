@@ -1,5 +1,7 @@
 """Burners leave the workload its CPU, and stay right under cgroup limits."""
 
+import os
+import re
 import time
 from pathlib import Path
 
@@ -7,6 +9,8 @@ import pytest
 from rig import CPU, CPUS, NOBODY, Trial, finish, in_cgroup, pinned, refusal, row
 
 pytestmark = pytest.mark.root
+
+KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
 
 
 def set_quota(group, percent):
@@ -144,10 +148,14 @@ def test_cpu_that_leaves_the_cpuset_and_returns(rig, cgroup):
 def test_real_time_task_reads_as_full_and_stop_is_prompt(running):
     if running.run("chrt", "-f", 1, "true").returncode:
         pytest.skip("real-time policies are not permitted here")
-    running.load(prefix=["timeout", "10", "chrt", "-f", "1"])
-    rows = [row(x) for x in running.read(0.1, 7, prefix=pinned(CPUS[0]))]
-    assert {entry["state"] for entry in rows} == {"ok"}
-    assert sorted(entry["util"] for entry in rows)[4] > 99.9
+    real_time = ["timeout", "10", "chrt", "-f", "1"]
+    trial = running.trial(running.load(prefix=real_time), 1, 5)
+    assert trial.state == "ok" and trial.error() < 1
+    # Before Linux 6.12, the kernel throttles such a task with or without burners.
+    if KERNEL >= (6, 12):
+        assert trial.kept > 98 and trial.median("util") > 99.9
+    running.load(prefix=real_time)
+    time.sleep(0.2)
     start = time.monotonic()
     running.stop()
     assert time.monotonic() - start < 1.5

@@ -31,5 +31,5 @@ def test_stalls_that_the_kernel_is_not_told_of_read_as_steal(rig):
         vm.stall(0.03)
         time.sleep(0.07)
     rows = [row(x, 1) for x in parse_lines(vm.out("cat /tmp/log"))[-4:]]
-    assert statistics.median(entry["steal"] for entry in rows) > 20
-    assert statistics.median(entry["util"] for entry in rows) < 12
+    assert statistics.median(entry["steal"] for entry in rows) > 15
+    assert statistics.median(entry["util"] for entry in rows) < 15

@@ -1,0 +1,34 @@
+#include "burner/rescue.h"
+
+#include "common/base.h"
+#include "common/clock.h"
+
+#include <stdio.h>
+#include <string.h>
+
+bool rescue_suspected(int64_t waited_ns)
+{
+    return waited_ns > 900 * NS_PER_MS && waited_ns < NS_PER_S;
+}
+
+int64_t rescue_idle_steps(uint32_t cpu)
+{
+    enum { FIELDS_BEFORE_IDLE = 3 };
+    FILE *stat = fopen("/proc/stat", "r");
+    if (!stat)
+        return -1;
+    AUTO_FREE char *name = text_format("cpu%u ", cpu);
+    char line[256];
+    int64_t steps = -1;
+    while (steps < 0 && fgets(line, sizeof line, stat)) {
+        if (strncmp(line, name, strlen(name)) != 0)
+            continue;
+        char *at = line + strlen(name);
+        for (int field = 0; field < FIELDS_BEFORE_IDLE; field++)
+            strtoll(at, &at, 10);
+        steps = strtoll(at, &at, 10);
+        steps += strtoll(at, &at, 10);
+    }
+    fclose(stat);
+    return steps;
+}
