@@ -41,7 +41,6 @@ bool claim_clear_remains(const char *name, Error *error)
 static bool check_rival(const char *rival_name, const char *name, const CpuSet *cpus, Error *error)
 {
     CLEANUP(segment_close) Segment rival = SEGMENT_CLOSED;
-    Error ignored;
     pid_t pid = segment_open(&rival, rival_name) ? segment_launcher(&rival) : -1;
     if (pid < 0)
         return true;
@@ -51,8 +50,9 @@ static bool check_rival(const char *rival_name, const char *name, const CpuSet *
             : text_format("it belongs to user %u, who must stop it first", rival.owner);
     if (strcmp(rival_name, name) == 0)
         return fail(error, "set '%s' is already running (pid %d); %s", name, pid, advice);
-    if (!segment_map(&rival, &ignored))
-        return true;
+    if (!segment_map(&rival, error))
+        return fail(error, "cannot tell which CPUs set '%s' (pid %d) burns: %s", rival_name, pid,
+                    error->text);
     for (uint32_t cpu = 0; cpu < CPU_LIMIT; cpu++)
         if (cpus_has(cpus, cpu) && cpus_has(&rival.cpus, cpu))
             return fail(error, "CPU %u already has a burner, from set '%s' (pid %d); %s", cpu,

@@ -39,8 +39,10 @@ bool segment_check(const SegmentData *data, size_t size, CpuSet *cpus, Error *er
     if (atomic_load_explicit(&data->magic, memory_order_acquire) != SEGMENT_MAGIC)
         return fail(error, "corrupt, or not a dtop segment");
     if (data->version != SEGMENT_VERSION)
-        return fail(error, "segment version %u, but this dtop reads version %d", data->version,
-                    SEGMENT_VERSION);
+        return fail(error,
+                    "segment version %u, but this dtop reads version %d; end its set with "
+                    "'dtop-launch --stop'",
+                    data->version, SEGMENT_VERSION);
     uint32_t slot_count = data->slot_count;
     if (slot_count == 0 || slot_count > CPU_LIMIT || size > segment_size(slot_count))
         return fail(error, "corrupt: it claims %u slots", slot_count);

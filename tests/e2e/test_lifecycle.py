@@ -199,6 +199,15 @@ def test_bad_segment_is_refused_and_then_replaced(rig, change, cause):
     assert rig.launch()["name"] == rig.name
 
 
+def test_no_launch_beside_a_set_of_another_version(rig):
+    rig.launch()
+    with rig.segment.open("r+b") as segment:
+        segment.seek(8)
+        segment.write(b"\x63")
+    assert "version 99" in refusal(rig.run("dtop-launch", "-t1", "-N", rig.fresh_name()))
+    rig.stop()
+
+
 def test_stop_spares_a_process_with_a_recorded_pid(rig):
     bystander = rig.start("sleep", 30)
     with rig.burners() as status:
