@@ -20,10 +20,16 @@
 #define YIELD_TAKEN_NS (15 * NS_PER_US)
 #define YIELD_ENOUGH_NS (5 * NS_PER_MS)
 
+/* How long a sign of contention, or of a wrong count, is acted on. */
+#define MEMORY_NS NS_PER_S
+
+#define AUDIT_AFTER_NS (500 * NS_PER_US)
+#define AUDIT_SPACING_NS (50 * NS_PER_MS)
+
 enum { HITS_BEFORE_DOZING = 3, FREE_MISSES = 16 };
 
 /* The count is machine-wide, so it can only rule a waiter out. The nap is the test for this CPU. */
-static uint32_t count_others(const Backoff *backoff)
+static int64_t count_others(const Backoff *backoff)
 {
     char text[96];
     uint32_t awake = atomic_load(&backoff->roll->awake);
@@ -31,8 +37,7 @@ static uint32_t count_others(const Backoff *backoff)
     awake = MIN(awake, atomic_load(&backoff->roll->awake));
     const char *slash = length > 0 ? memchr(text, '/', (size_t)length) : NULL;
     const char *field = slash ? memrchr(text, ' ', (size_t)(slash - text)) : NULL;
-    uint32_t runnable = field ? (uint32_t)strtoul(field, NULL, 10) : UINT32_MAX;
-    return runnable - MIN(runnable, awake);
+    return field ? strtoll(field, NULL, 10) - awake : 1;
 }
 
 /* The scheduler's count of how long we have queued for the CPU, and how often we then got it. */
@@ -114,10 +119,35 @@ static int64_t pause_ns(uint32_t misses)
     return MIN((int64_t)(misses - FREE_MISSES + 1) * NS_PER_MS, LONGEST_PAUSE_NS);
 }
 
-static void note_waiter(Backoff *backoff)
+/* A burner that is stopped or throttled stays on the roll, and so hides one task from the count. */
+static bool may_have_waiter(Backoff *backoff, int64_t waited_ns, int64_t present_ns)
 {
-    backoff->misses = 0;
-    backoff->next_nap_ns = 0;
+    backoff->others = count_others(backoff);
+    if (backoff->others < 0)
+        backoff->doubt_until_ns = present_ns + MEMORY_NS;
+    if (backoff->others > 0 || present_ns < backoff->doubt_until_ns)
+        return true;
+    /* A hidden task that never blocks leaves no sign but our own waits, so check now and then. */
+    if (waited_ns < AUDIT_AFTER_NS || present_ns < backoff->next_audit_ns)
+        return false;
+    backoff->next_audit_ns = present_ns + AUDIT_SPACING_NS;
+    return true;
+}
+
+static Nap probe(Backoff *backoff, uint32_t hits, int64_t start_ns)
+{
+    int64_t length_ns = nap_length_ns(hits);
+    int64_t waited_ns = nap(backoff, length_ns);
+    int64_t end_ns = now_ns();
+    backoff->misses = waited_ns > 0 ? 0 : MIN(backoff->misses + 1, 1000);
+    backoff->next_nap_ns = end_ns + pause_ns(backoff->misses);
+    if (waited_ns == 0)
+        return (Nap){.idle_ns = end_ns - start_ns, .dozed = length_ns > PROBE_NS};
+    backoff->hits = hits + 1;
+    backoff->contested_until_ns = end_ns + MEMORY_NS;
+    if (backoff->others <= 0)
+        backoff->doubt_until_ns = end_ns + MEMORY_NS;
+    return (Nap){.waited_ns = waited_ns};
 }
 
 Nap backoff_make_way(Backoff *backoff, int64_t waited_ns)
@@ -127,43 +157,33 @@ Nap backoff_make_way(Backoff *backoff, int64_t waited_ns)
     int64_t start_ns = now_ns();
     sched_yield();
     int64_t yielded_ns = now_ns();
-    if (yielded_ns - start_ns > YIELD_TAKEN_NS)
-        note_waiter(backoff);
+    int64_t yield_ns = yielded_ns - start_ns;
+    bool yield_taken = yield_ns > YIELD_TAKEN_NS;
+    if (yield_taken)
+        backoff->contested_until_ns = yielded_ns + MEMORY_NS;
     /* Where a yield is honoured this well, a nap would only win us an earlier turn. */
-    if (yielded_ns - start_ns > YIELD_ENOUGH_NS)
-        return (Nap){.waited_ns = yielded_ns - start_ns};
-    if (yielded_ns < backoff->next_nap_ns)
+    if (yield_ns > YIELD_ENOUGH_NS)
+        return (Nap){.waited_ns = yield_ns};
+    if ((yielded_ns < backoff->next_nap_ns && !yield_taken) ||
+        !may_have_waiter(backoff, MAX(waited_ns, yield_ns), yielded_ns))
         return (Nap){0};
-    backoff->others = count_others(backoff);
-    if (backoff->others == 0)
-        return (Nap){0};
-    if (rescue_suspected(waited_ns)) {
-        sit_out_rescue(backoff);
-        return (Nap){0};
-    }
-    waited_ns = nap(backoff, nap_length_ns(hits));
-    if (waited_ns > 0) {
-        backoff->hits = hits + 1;
-        note_waiter(backoff);
-        return (Nap){.waited_ns = waited_ns};
-    }
-    int64_t end_ns = now_ns();
-    backoff->misses = MIN(backoff->misses + 1, 1000);
-    backoff->next_nap_ns = end_ns + pause_ns(backoff->misses);
-    return (Nap){.idle_ns = end_ns - yielded_ns};
+    if (!rescue_suspected(waited_ns))
+        return probe(backoff, hits, yielded_ns);
+    sit_out_rescue(backoff);
+    return (Nap){0};
 }
 
-bool backoff_look_out(Backoff *backoff)
+bool backoff_look_out(Backoff *backoff, int64_t present_ns)
 {
     sched_yield();
-    if (!backoff_contested(backoff))
+    if (!backoff_contested(backoff, present_ns))
         return false;
-    uint32_t before = backoff->others;
+    int64_t before = backoff->others;
     backoff->others = count_others(backoff);
     return backoff->others > before;
 }
 
-bool backoff_contested(const Backoff *backoff)
+bool backoff_contested(const Backoff *backoff, int64_t present_ns)
 {
-    return backoff->misses < FREE_MISSES;
+    return present_ns < backoff->contested_until_ns;
 }

@@ -128,6 +128,8 @@ static void settle(Burner *burner, int64_t gap_ns, bool unannounced)
         absence.stalled = absence.gap_ns > 0 && was_stalled(burner, &absence, gap_ns, start_ns);
         Shares shares = ledger_split(&absence, &ledger->usual_chore_ns);
         ledger_post(&shares, burner->slot);
+        if (nap.dozed)
+            counter_add(&burner->slot->tally[TALLY_DOZED_NS], nap.idle_ns);
         if (absence.switched && absence.off_ns > absence.nap_ns)
             burner->last_task_ns = ledger->wall_ns;
         lost_ns += absence.gap_ns + absence.chore_ns - shares.soaked_ns - shares.napped_ns;
@@ -137,6 +139,11 @@ static void settle(Burner *burner, int64_t gap_ns, bool unannounced)
     resume(burner);
     if (lost_ns > 0 && (gap_ns > 0 || lost_ns > NS_PER_US))
         gaps_record(burner->slot, &burner->peak_depth, lost_ns);
+}
+
+static bool contested(const Burner *burner)
+{
+    return backoff_contested(&burner->backoff, burner->ledger.wall_ns);
 }
 
 static bool chores_due(const Burner *burner)
@@ -161,7 +168,7 @@ static bool must_watch(const Burner *burner)
 static void look_out(Burner *burner)
 {
     Spinner *spinner = &burner->spinner;
-    if (backoff_look_out(&burner->backoff)) {
+    if (backoff_look_out(&burner->backoff, burner->ledger.wall_ns)) {
         settle(burner, 0, false);
         return;
     }
@@ -189,7 +196,7 @@ static void after_gap(Burner *burner, Spin spun)
 
     if (brief && unannounced) {
         counter_add(&burner->slot->tally[TALLY_HIDDEN_NS], gap_ns);
-    } else if (brief && !chores_due(burner) && !backoff_contested(&burner->backoff)) {
+    } else if (brief && !chores_due(burner) && !contested(burner)) {
         tripwire_arm();
         burner->pending_ns += gap_ns;
     } else {
@@ -218,7 +225,7 @@ _Noreturn void burn(SegmentData *data, uint32_t index, uint32_t cpu, Timebase ti
             after_gap(&burner, spun);
         else if (burner.pending_ns)
             settle(&burner, 0, false);
-        if (must_watch(&burner) && (!spun.gap_ticks || backoff_contested(&burner.backoff)))
+        if (must_watch(&burner) && (!spun.gap_ticks || contested(&burner)))
             look_out(&burner);
         barren = spun.steps > 1 ? 0 : barren + 1;
         if (barren % BARREN_SPINS == BARREN_SPINS - 1)

@@ -38,6 +38,7 @@ typedef enum {
     TALLY_HIDDEN_NS,     /* gaps that the hypervisor or firmware caused, unannounced */
     TALLY_UNBILLED_NS,   /* gap time billed to no task: steal, and interrupts if accounted apart */
     TALLY_NAPPED_NS,     /* time the burner slept to make way and found nobody waiting */
+    TALLY_DOZED_NS,      /* the part of that in naps so long that a task may have run in them */
     TALLY_TICKED_NS,     /* user time that the kernel's tick sampling charged to the burner */
     TALLY_TICKED_ALL_NS, /* that, with system time and the interrupts that hit the burner */
     TALLY_COUNT

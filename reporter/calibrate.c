@@ -44,7 +44,7 @@ static bool judge(const Series *series, uint32_t windows, uint32_t cpu, const De
 {
     Row whole = raw_row(sum);
     int64_t held_ns = delta_kernel_idle_ns(sum) - sum->tally[TALLY_NAPPED_NS];
-    if (held_ns > 2 * KERNEL_STEP_NS || (series->count == 0 && series->busy == 0))
+    if (sum->throttled || held_ns > 2 * KERNEL_STEP_NS || (series->count == 0 && series->busy == 0))
         return fail(error, "the burner on CPU %u is throttled or stopped", cpu);
     bool busy = 2 * series->busy >= windows;
     if (busy && mode != CALIBRATE_FORCED)

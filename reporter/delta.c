@@ -24,7 +24,8 @@ static const char *find_fault(const Mark *before, const Mark *now)
 static int64_t idle_beyond_doubt_ns(const Delta *delta, int64_t rest_ns, int lagging_steps)
 {
     int64_t doubt_ns = lagging_steps * KERNEL_STEP_NS + delta->elapsed_ns / 1000;
-    return delta->kernel_ns[KERNEL_IDLE] > 0 || rest_ns > doubt_ns ? MAX(rest_ns, 0) : 0;
+    bool idled = delta->throttled || delta->kernel_ns[KERNEL_IDLE] > 0 || rest_ns > doubt_ns;
+    return idled ? MAX(rest_ns, 0) : 0;
 }
 
 static void time_idling(const Mark *before, Mark *now, Delta *delta)
@@ -34,10 +35,13 @@ static void time_idling(const Mark *before, Mark *now, Delta *delta)
     /* Without a witness at the start, the run times may include some from before it. */
     if (now->witnessed && before->witnessed)
         delta->timed_idle_ns = rest_ns;
+    else if (delta->throttled)
+        delta->untimed_idle_ns = delta_away_ns(delta);
     else
         delta->untimed_idle_ns = MAX(delta->kernel_ns[KERNEL_IDLE], now->witnessed ? rest_ns : 0);
 
-    bool held = delta_kernel_idle_ns(delta) > (delta->tally[TALLY_NAPPED_NS] ? KERNEL_STEP_NS : 0);
+    bool held = delta->throttled ||
+                delta_kernel_idle_ns(delta) > (delta->tally[TALLY_NAPPED_NS] ? KERNEL_STEP_NS : 0);
     now->held_at_ns = held ? now->time_ns : before->held_at_ns;
     bool held_lately = now->held_at_ns && now->time_ns - now->held_at_ns < WITNESS_FOR_NS;
     /* Idling that no tick caught came in pieces shorter than a tick, each ended by a turn. */
@@ -54,7 +58,8 @@ bool delta_between(const Mark *before, Mark *now, Delta *delta)
     *delta = (Delta){.fault = find_fault(before, now),
                      .elapsed_ns = now->time_ns - before->time_ns,
                      .irq_accounted = now->kernel.irq_accounted,
-                     .idle_source = now->kernel.idle_source};
+                     .idle_source = now->kernel.idle_source,
+                     .throttled = now->throttled};
     for (int i = 0; i < TALLY_COUNT; i++) {
         /* Unsigned, so that a counter may wrap. One that ran backwards gives a huge gain. */
         uint64_t gain = now->tally[i] - before->tally[i];
@@ -73,6 +78,14 @@ bool delta_between(const Mark *before, Mark *now, Delta *delta)
     now->idled_at_ns = idled ? now->time_ns : before->idled_at_ns;
     delta->idled_lately = now->idled_at_ns && now->time_ns - now->idled_at_ns < NS_PER_S;
     return delta->tally[TALLY_SOAKED_NS] <= 2 * delta->elapsed_ns + NS_PER_S;
+}
+
+int64_t delta_away_ns(const Delta *delta)
+{
+    const int64_t *tally = delta->tally;
+    return MAX(delta->elapsed_ns - tally[TALLY_SOAKED_NS] - tally[TALLY_IRQ_NS] -
+                   tally[TALLY_HIDDEN_NS] - tally[TALLY_UNBILLED_NS],
+               0);
 }
 
 int64_t delta_kernel_idle_ns(const Delta *delta)
@@ -103,5 +116,6 @@ void delta_add(Delta *sum, const Delta *part)
     sum->longest_gap_ns = MAX(sum->longest_gap_ns, part->longest_gap_ns);
     sum->irq_accounted = part->irq_accounted;
     sum->idle_source = part->idle_source;
+    sum->throttled |= part->throttled;
     sum->idled_lately |= part->idled_lately;
 }

@@ -12,6 +12,7 @@ typedef struct {
     KernelCpu kernel;
     int64_t idled_at_ns; /* when the kernel's idle count last moved; 0 for never */
     int64_t held_at_ns;  /* when the burner was last known to be held back; 0 for never */
+    bool throttled;      /* as in Delta */
     bool witnessed;      /* the CPU had just switched tasks: see witness.h */
 } Mark;
 
@@ -26,11 +27,15 @@ typedef struct {
     bool irq_accounted;
     IdleSource idle_source;
     bool idled_lately;  /* within the last second */
+    bool throttled;     /* a quota has lately held back the burners */
     bool wants_witness; /* the sample is to be taken again, after one */
 } Delta;
 
 /* Also carries `idled_at_ns` and `held_at_ns` on. False if the counters cannot be a burner's. */
 bool delta_between(const Mark *before, Mark *now, Delta *delta);
+
+/* Time in which the burner was off the CPU and has no more to say: other tasks, or idling. */
+int64_t delta_away_ns(const Delta *delta);
 
 /* How long the CPU idled by the kernel's account; 0 unless that is beyond doubt. */
 int64_t delta_kernel_idle_ns(const Delta *delta);

@@ -18,25 +18,17 @@ static Row row_without_reading(int cpu, const char *reason)
     return row;
 }
 
-/* Time in which the burner was off the CPU and has no more to say: other tasks, or idling. */
-static int64_t away_ns(const Delta *delta)
-{
-    const int64_t *tally = delta->tally;
-    return MAX(delta->elapsed_ns - tally[TALLY_SOAKED_NS] - tally[TALLY_IRQ_NS] -
-                   tally[TALLY_HIDDEN_NS] - tally[TALLY_UNBILLED_NS],
-               0);
-}
-
-/* A few short naps are timed better by the burner. Any other idling only the kernel can time. */
+/* Short naps are timed better by the burner. Any other idling only the kernel can time. */
 static int64_t idle_ns(const Delta *delta, bool *coarse)
 {
     int64_t napped_ns = delta->tally[TALLY_NAPPED_NS];
+    int64_t dozed_ns = delta->tally[TALLY_DOZED_NS];
     int64_t kernel_ns = delta_kernel_idle_ns(delta);
-    *coarse = napped_ns > MAX(delta->elapsed_ns / 200, 200 * NS_PER_US) ||
-              kernel_ns > (napped_ns ? napped_ns + KERNEL_STEP_NS : 0);
-    if (kernel_ns == 0 && napped_ns < KERNEL_STEP_NS) /* too little for the kernel to show */
-        kernel_ns = napped_ns;
-    return MIN(*coarse ? kernel_ns : napped_ns, away_ns(delta));
+    bool by_kernel = delta->throttled || dozed_ns > MAX(delta->elapsed_ns / 200, 200 * NS_PER_US) ||
+                     kernel_ns > (napped_ns ? napped_ns + KERNEL_STEP_NS : 0);
+    /* Even naps that are well timed take from the score. */
+    *coarse = by_kernel || napped_ns > MAX(delta->elapsed_ns / 100, 200 * NS_PER_US);
+    return MIN(by_kernel ? MAX(kernel_ns, napped_ns - dozed_ns) : napped_ns, delta_away_ns(delta));
 }
 
 /* The burner sees unannounced steal only while it runs; other tasks suffer it at the same rate. */
@@ -101,7 +93,7 @@ static bool split_time(Row *row, const Delta *delta, int64_t idle, const Baselin
     double lost = 1 - (soaked + (double)idle) / available;
     double irq_seen = (double)delta->tally[TALLY_IRQ_NS] + (delta->irq_accounted ? unbilled : 0);
     double task_seen =
-        MAX((double)(away_ns(delta) - idle + delta->tally[TALLY_HIDDEN_NS]) - hidden, 0);
+        MAX((double)(delta_away_ns(delta) - idle + delta->tally[TALLY_HIDDEN_NS]) - hidden, 0);
     double irq = irq_seen > 0 ? lost * irq_seen / (irq_seen + task_seen) : 0;
 
     /* The idle floor is a cost of running, such as the tick, so idle time is not scaled by it. */
@@ -125,7 +117,7 @@ Row row_compute(int cpu, const Delta *delta, const Baseline *baseline, bool scor
     bool coarse = false;
     int64_t idle = idle_ns(delta, &coarse);
     if (delta->elapsed_ns < SHORTEST_KERNEL_SPAN_NS &&
-        (coarse || (delta->idled_lately && away_ns(delta) > delta->elapsed_ns / 50)))
+        (coarse || (delta->idled_lately && delta_away_ns(delta) > delta->elapsed_ns / 50)))
         return row_without_reading(cpu, "the burner is held back and the interval is under 50 ms");
     if (MIN(idle, delta->untimed_idle_ns) - delta->tally[TALLY_NAPPED_NS] >
         MAX(delta->elapsed_ns / 50, KERNEL_STEP_NS))

@@ -11,7 +11,7 @@ enum { ATTEMPTS = 4 };
 
 bool sampler_open(Sampler *sampler, const Segment *segment, const CpuSet *cpus, Error *error)
 {
-    *sampler = (Sampler){.segment = segment};
+    *sampler = (Sampler){.segment = segment, .throttle = throttle_open(segment)};
     sampler->probes = must(calloc(cpus_count(cpus), sizeof *sampler->probes));
     sampler->deltas = must(calloc(cpus_count(cpus), sizeof *sampler->deltas));
     for (uint32_t cpu = 0, index = 0; cpu < CPU_LIMIT; cpu++) {
@@ -28,6 +28,7 @@ void sampler_close(Sampler *sampler)
 {
     if (sampler->probes)
         kernelstat_close(&sampler->kernel);
+    throttle_close(&sampler->throttle);
     free(sampler->probes);
     free(sampler->deltas);
     *sampler = (Sampler){0};
@@ -97,12 +98,12 @@ static bool read_kernel(Sampler *sampler, KernelCursor *cursor, int64_t *time_ns
 
 /* One pass over the counters. A sample can take several, and is the last of them. */
 typedef struct {
-    int64_t time_ns, real_ns, suspended_ns;
+    int64_t time_ns, end_ns, real_ns, suspended_ns;
     bool plausible;
 } Look;
 
 /* Fills in each probe's `next` and the deltas up to it. `look` holds the look before, if any. */
-static bool take_look(Sampler *sampler, Look *look, Error *error)
+static bool try_look(Sampler *sampler, Look *look, Error *error)
 {
     int64_t previous_ns = look->time_ns;
     KernelCursor cursor;
@@ -111,13 +112,14 @@ static bool take_look(Sampler *sampler, Look *look, Error *error)
     bool fresh = previous_ns && look->time_ns - previous_ns < WITNESS_FRESH_NS;
     look->real_ns = clock_ns(CLOCK_REALTIME);
     look->plausible = true;
+    bool throttled = throttle_active(&sampler->throttle, look->time_ns);
     int64_t clock_at_ns = look->time_ns;
     for (uint32_t i = 0; i < sampler->count; i++) {
         Probe *probe = &sampler->probes[i];
         prefetch_slot(sampler->probes[MIN(i + 2, sampler->count - 1)].slot);
         KernelCpu kernel = kernelstat_parse(&cursor, probe->cpu);
         bool witnessed = fresh && kernel.turns != probe->next.kernel.turns;
-        probe->next = (Mark){.kernel = kernel, .witnessed = witnessed};
+        probe->next = (Mark){.kernel = kernel, .witnessed = witnessed, .throttled = throttled};
         read_slot(probe->slot, &probe->next, &clock_at_ns);
         if (sampler->time_ns) {
             look->plausible &= delta_between(&probe->mark, &probe->next, &sampler->deltas[i]);
@@ -125,8 +127,32 @@ static bool take_look(Sampler *sampler, Look *look, Error *error)
                 gaps_longest_since(probe->slot, probe->mark.tally[TALLY_GAPS]);
         }
     }
+    look->end_ns = clock_at_ns;
     look->suspended_ns = time_suspended_ns();
     return true;
+}
+
+/* If we are held up between the kernel's counters and the slots, the two do not match. */
+static bool take_look(Sampler *sampler, Look *look, Error *error)
+{
+    int64_t allowed_ns = KERNEL_STEP_NS / 4 + sampler->count * NS_PER_US;
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (!try_look(sampler, look, error))
+            return false;
+        if (look->end_ns - look->time_ns < allowed_ns)
+            break;
+    }
+    return true;
+}
+
+/* A quota can matter only where a burner has lost time, and asking about it costs some. */
+static bool look_for_quota(Sampler *sampler, Look *look, Error *error)
+{
+    bool lost = false;
+    for (const Delta *delta = sampler->deltas; delta < sampler->deltas + sampler->count; delta++)
+        lost |= delta_away_ns(delta) > delta->elapsed_ns / 300;
+    return !lost || !throttle_refresh(&sampler->throttle, look->time_ns) ||
+           take_look(sampler, look, error);
 }
 
 /* Looks again just after witnesses, on every CPU or on those whose delta asks for one. */
@@ -156,7 +182,7 @@ static bool look_after_witnesses(Sampler *sampler, bool everywhere, Look *look, 
 static bool take(Sampler *sampler, bool witness_all, Error *error)
 {
     Look look = {0};
-    if (!take_look(sampler, &look, error) ||
+    if (!take_look(sampler, &look, error) || !look_for_quota(sampler, &look, error) ||
         (sampler->kernel.idle_source == IDLE_FROM_SWITCHES &&
          !look_after_witnesses(sampler, witness_all, &look, error)))
         return false;

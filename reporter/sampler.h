@@ -3,6 +3,7 @@
 
 #include "common/segment.h"
 #include "reporter/delta.h"
+#include "reporter/throttle.h"
 
 typedef struct {
     const Slot *slot;
@@ -14,6 +15,7 @@ typedef struct {
 typedef struct {
     const Segment *segment;
     KernelStat kernel;
+    Throttle throttle;
     uint32_t count;
     Probe *probes;
     Delta *deltas;        /* of the latest sample, one for each probe */

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import time
 from pathlib import Path
 
@@ -80,6 +81,20 @@ def test_task_that_yields_in_a_sibling_cgroup(rig, siblings, busy_us):
     assert trial.kept > 95 and trial.median("util") >= 98
 
 
+@pytest.mark.two_cpus
+def test_stopped_burner_does_not_blind_the_others(rig, siblings):
+    load = rig.load(prefix=siblings)
+    time.sleep(0.2)
+    os.kill(row(rig.status(NOBODY), CPUS[0])["pid"], signal.SIGSTOP)
+    assert rig.trial(load, 0.3).kept > 95
+
+
+@pytest.mark.two_cpus
+def test_busy_neighbour_costs_no_precision(running):
+    running.load(cpu=CPUS[0])
+    assert running.trial(running.load(7000, 2100), 1, 3).state == "ok"
+
+
 def test_backing_off_keeps_precision_in_the_own_group(rig, siblings):
     loads = [rig.load(7000, 3000, 900 * cpu, prefix=rig.own, cpu=cpu) for cpu in CPUS]
     trial = rig.trial(loads[-1], 0.3)
@@ -99,6 +114,16 @@ def test_quota_reads_coarse_and_is_never_left(rig, cgroup, nested):
     assert trial.error() < 2
     assert trial.rows[0]["score"] is None
     assert not rig.calibration.exists()
+
+
+def test_slight_quota_is_not_taken_for_load(rig, cgroup):
+    limited = cgroup()
+    rig.launch("--no-cgroup", "-P", CPU, prefix=in_cgroup(cgroup(parent=limited)))
+    set_quota(limited, 97)
+    assert "throttled" in refusal(rig.run("dtop-report", "-c", "-i", 0.5))
+    rows = [row(x) for x in rig.read(0.5, 5, prefix=pinned(CPUS[0]))]
+    assert {(entry["state"], entry["score"]) for entry in rows} == {("coarse", None)}
+    assert abs(rows[-1]["task"]) < 1.5
 
 
 def test_frozen_burners_read_coarse(running, cgroup):

@@ -57,6 +57,16 @@ TEST(idling_without_both_witnesses_has_no_reading)
     assert_int_equal(row_of(pass(&mark, (Second){.sampled_idle_ms = 1000})).state, STATE_NONE);
 }
 
+TEST(under_a_quota_even_a_little_idling_counts)
+{
+    Mark mark = start(IDLE_FROM_SWITCHES, true);
+    mark.throttled = true;
+    Row row = row_of(pass(&mark, (Second){985, 985, 0, 10, true}));
+    assert_int_equal(row.state, STATE_COARSE);
+    assert_near(row.value[COLUMN_UTIL], 0, 1e-6);
+    assert_int_equal(row_of(pass(&mark, (Second){900, 900, 0, 10, false})).state, STATE_NONE);
+}
+
 TEST(a_cpu_that_never_idles_is_left_alone)
 {
     const Second seconds[] = {
@@ -99,7 +109,7 @@ int main(void)
 {
     RUN(CASE(between_two_witnesses_the_ticks_do_not_matter),
         CASE(idling_without_both_witnesses_has_no_reading),
-        CASE(a_cpu_that_never_idles_is_left_alone),
+        CASE(under_a_quota_even_a_little_idling_counts), CASE(a_cpu_that_never_idles_is_left_alone),
         CASE(witnesses_come_for_idling_that_may_hide_and_stay_a_minute),
         CASE(proc_schedstat_with_sparse_ids));
 }
