@@ -16,7 +16,7 @@
 /* An idle CPU ends a short nap no later than this. */
 #define SLOWEST_WAKE_NS (200 * NS_PER_US)
 
-/* A yield that takes this long has let another task run. */
+/* A yield that takes this long may have let another task run. */
 #define YIELD_TAKEN_NS (15 * NS_PER_US)
 #define YIELD_ENOUGH_NS (5 * NS_PER_MS)
 
@@ -60,7 +60,7 @@ static Queueing read_queueing(const Backoff *backoff)
  * Sleeps, and returns how long it then took to get the CPU. However slowly an idle CPU wakes,
  * the scheduler counts no wait there at all; a task that hands the CPU straight back causes some.
  */
-static int64_t nap(const Backoff *backoff, int64_t length_ns)
+static int64_t nap(Backoff *backoff, int64_t length_ns)
 {
     Queueing before = read_queueing(backoff);
     for (;; length_ns *= 2) {
@@ -69,6 +69,7 @@ static int64_t nap(const Backoff *backoff, int64_t length_ns)
         sleep_ns(length_ns);
         roll_mark(backoff->roll, backoff->index, true);
         Queueing after = read_queueing(backoff);
+        backoff->turns = after.turns;
         if (after.turns == 0)
             return MAX(now_ns() - due_ns - SLOWEST_WAKE_NS, 0);
         /* A timer can expire while it is being set. We then never left, and learnt nothing. */
@@ -92,7 +93,7 @@ void backoff_open(Backoff *backoff, Roll *roll, uint32_t index, uint32_t cpu)
  * Sleeps until the CPU idles. The first naps are short in case it is free already; the last are
  * long enough for a rescue to lapse.
  */
-static void sit_out_rescue(const Backoff *backoff)
+static void sit_out_rescue(Backoff *backoff)
 {
     const int64_t first_ns = 200 * NS_PER_US;
     const int64_t idle_steps = rescue_idle_steps(backoff->cpu);
@@ -134,6 +135,14 @@ static bool may_have_waiter(Backoff *backoff, int64_t waited_ns, int64_t present
     return true;
 }
 
+/* Since the last call or nap. This tells a yield that was taken from one that was only slow. */
+static bool lost_cpu_lately(Backoff *backoff)
+{
+    uint64_t before = backoff->turns;
+    backoff->turns = read_queueing(backoff).turns;
+    return backoff->turns != before || before == 0;
+}
+
 static Nap probe(Backoff *backoff, uint32_t hits, int64_t start_ns)
 {
     int64_t length_ns = nap_length_ns(hits);
@@ -145,8 +154,9 @@ static Nap probe(Backoff *backoff, uint32_t hits, int64_t start_ns)
         return (Nap){.idle_ns = end_ns - start_ns, .dozed = length_ns > PROBE_NS};
     backoff->hits = hits + 1;
     backoff->contested_until_ns = end_ns + MEMORY_NS;
-    if (backoff->others <= 0)
-        backoff->doubt_until_ns = end_ns + MEMORY_NS;
+    if (backoff->others <= 0) /* A first hit can be a task that woke during the nap. */
+        backoff->doubt_until_ns =
+            MAX(backoff->doubt_until_ns, end_ns + (hits ? MEMORY_NS : NS_PER_MS));
     return (Nap){.waited_ns = waited_ns};
 }
 
@@ -158,7 +168,7 @@ Nap backoff_make_way(Backoff *backoff, int64_t waited_ns)
     sched_yield();
     int64_t yielded_ns = now_ns();
     int64_t yield_ns = yielded_ns - start_ns;
-    bool yield_taken = yield_ns > YIELD_TAKEN_NS;
+    bool yield_taken = yield_ns > YIELD_TAKEN_NS && lost_cpu_lately(backoff);
     if (yield_taken)
         backoff->contested_until_ns = yielded_ns + MEMORY_NS;
     /* Where a yield is honoured this well, a nap would only win us an earlier turn. */

@@ -95,10 +95,11 @@ static void park(Burner *burner)
 static bool was_stalled(Burner *burner, const Absence *absence, int64_t gap_ns, int64_t end_ns)
 {
     TickedGap gap = {.start_ns = end_ns - gap_ns,
-                     .billed_ns = MIN(gap_ns, gap_ns + absence->chore_ns - absence->off_ns),
+                     .billed_ns =
+                         gap_ns + absence->chore_ns - MAX(absence->off_ns, absence->nap_ns),
                      .alone = !absence->switched && absence->gap_ns == gap_ns,
-                     .user_tick = absence->user_tick,
-                     .system_tick = absence->system_tick};
+                     .user_ns = absence->user_ns,
+                     .system_ns = absence->system_ns};
     return stall_recognize(&burner->ticks, &gap);
 }
 
@@ -122,15 +123,15 @@ static void settle(Burner *burner, int64_t gap_ns, bool unannounced)
         if (!on_own_cpu(burner))
             return;
         tripwire_arm();
+        absence.nap_ns = nap.idle_ns;
         ledger_observe(ledger, &absence, burner->slot);
         absence.chore_ns = ledger->wall_ns - start_ns;
-        absence.nap_ns = nap.idle_ns;
-        absence.stalled = absence.gap_ns > 0 && was_stalled(burner, &absence, gap_ns, start_ns);
+        absence.stalled = was_stalled(burner, &absence, MIN(gap_ns, absence.gap_ns), start_ns);
         Shares shares = ledger_split(&absence, &ledger->usual_chore_ns);
         ledger_post(&shares, burner->slot);
         if (nap.dozed)
             counter_add(&burner->slot->tally[TALLY_DOZED_NS], nap.idle_ns);
-        if (absence.switched && absence.off_ns > absence.nap_ns)
+        if (absence.switched)
             burner->last_task_ns = ledger->wall_ns;
         lost_ns += absence.gap_ns + absence.chore_ns - shares.soaked_ns - shares.napped_ns;
         start_ns = ledger->wall_ns;

@@ -33,11 +33,12 @@ Shares ledger_split(const Absence *absence, int64_t *usual_chore_ns)
     billed_ns -= shares.soaked_ns;
 
     if (!absence->switched)
-        shares.unbilled_ns = off_ns;
-    if (absence->stalled || (!absence->switched && absence->unannounced))
+        shares.unbilled_ns = MAX(off_ns - absence->nap_ns, 0);
+    if (absence->stalled || (absence->unannounced && !absence->switched))
         shares.hidden_ns = billed_ns;
-    else
-        shares.irq_ns = billed_ns;
+    else if (absence->unannounced)
+        shares.hidden_ns = MIN(billed_ns, absence->gap_ns);
+    shares.irq_ns = billed_ns - shares.hidden_ns;
     return shares;
 }
 
@@ -76,19 +77,18 @@ void ledger_observe(Ledger *ledger, Absence *absence, Slot *slot)
 {
     const Ledger before = *ledger;
     read_ticked(ledger);
-    int64_t user_ns = ledger->ticked_ns - before.ticked_ns;
+    absence->user_ns = ledger->ticked_ns - before.ticked_ns;
     int64_t all_ns = ledger->ticked_all_ns - before.ticked_all_ns;
-    counter_add(&slot->tally[TALLY_TICKED_NS], user_ns);
+    counter_add(&slot->tally[TALLY_TICKED_NS], absence->user_ns);
     counter_add(&slot->tally[TALLY_TICKED_ALL_NS], all_ns);
-    absence->user_tick = user_ns > 0;
-    absence->system_tick = all_ns > user_ns;
+    absence->system_ns = all_ns - absence->user_ns;
     read_clocks(ledger);
     if (off_since(ledger, &before) < JITTER_NS)
         return;
     /* The clocks again: a switch counted now must not have its time fall into the next entry. */
     ledger->switches = count_switches();
     read_clocks(ledger);
-    absence->switched = ledger->switches != before.switches;
+    absence->switched = ledger->switches - before.switches > (absence->nap_ns > 0);
     absence->off_ns = MAX(off_since(ledger, &before), 0);
 }
 

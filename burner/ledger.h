@@ -11,10 +11,10 @@ typedef struct {
     int64_t chore_ns; /* from the last gap to now: yielding, napping and reading clocks */
     int64_t nap_ns;   /* the part of that asleep with the CPU found free afterwards */
     int64_t off_ns;   /* the part of both that the burner's CPU clock did not count */
-    bool switched;    /* the burner lost the CPU to the scheduler */
+    bool switched;    /* the burner lost the CPU to the scheduler, other than for that nap */
     bool unannounced; /* the gap held no interrupt */
     bool stalled;     /* it held one, but only at its end: see stall.h */
-    bool user_tick, system_tick; /* charged to the burner since the last entry */
+    int64_t user_ns, system_ns; /* what ticks have charged to the burner since the last entry */
 } Absence;
 
 /* The share of each tally. What none of them takes went to other tasks. */
@@ -35,7 +35,7 @@ typedef struct {
 /* Starts afresh from now. */
 void ledger_open(Ledger *ledger);
 
-/* Reads the clocks and fills in `off_ns`, `switched` and the ticks. `wall_ns` is then the present.
+/* Given `nap_ns`, fills in `off_ns`, `switched` and the ticks. `wall_ns` is then the present.
  */
 void ledger_observe(Ledger *ledger, Absence *absence, Slot *slot);
 

@@ -37,9 +37,8 @@ Ticks stall_ticks_here(void)
 static bool tick_fell_due(const Ticks *ticks, const TickedGap *gap)
 {
     int64_t since_ns = gap->start_ns + TICK_SLACK_NS - ticks->last_ns;
-    bool phase_known = ticks->last_ns && since_ns < PHASE_HOLDS_NS;
-    return gap->billed_ns >
-           TICK_SLACK_NS + ticks->period_ns - (phase_known ? since_ns % ticks->period_ns : 0);
+    return ticks->last_ns && since_ns < PHASE_HOLDS_NS &&
+           gap->billed_ns > TICK_SLACK_NS + ticks->period_ns - since_ns % ticks->period_ns;
 }
 
 bool stall_recognize(Ticks *ticks, const TickedGap *gap)
@@ -47,17 +46,19 @@ bool stall_recognize(Ticks *ticks, const TickedGap *gap)
     if (ticks->period_ns == 0)
         return false;
     if (gap->billed_ns < TICK_SLACK_NS) {
-        if (gap->alone && gap->user_tick)
+        if (gap->alone && gap->user_ns > 0)
             ticks->last_ns = gap->start_ns;
         return false;
     }
-    if (!gap->system_tick && tick_fell_due(ticks, gap)) {
+    bool in_kernel = gap->system_ns > 0;
+    bool ticks_lost = gap->billed_ns > gap->system_ns + ticks->period_ns + TICK_SLACK_NS;
+    if (ticks_lost || (!in_kernel && tick_fell_due(ticks, gap))) {
         ticks->credit_ns = MIN(ticks->credit_ns + gap->billed_ns, MOST_CREDIT_NS);
         return true;
     }
     /* Proven stalls vouch for as much time again, in gaps that no tick came to judge. */
-    bool vouched = !gap->system_tick && ticks->credit_ns >= gap->billed_ns;
-    if (vouched || gap->system_tick)
+    bool vouched = !in_kernel && ticks->credit_ns >= gap->billed_ns;
+    if (vouched || in_kernel)
         ticks->credit_ns = MAX(ticks->credit_ns - gap->billed_ns, 0);
     return vouched;
 }

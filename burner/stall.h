@@ -18,9 +18,9 @@ typedef struct {
 
 typedef struct {
     int64_t start_ns;
-    int64_t billed_ns;           /* how much of it the burner's CPU clock counted */
-    bool alone;                  /* no other gap or task can account for the ticks */
-    bool user_tick, system_tick; /* what the kernel charged to the burner for it */
+    int64_t billed_ns;          /* how much of it the burner's CPU clock counted */
+    bool alone;                 /* no other gap or task can account for the ticks */
+    int64_t user_ns, system_ns; /* what ticks charged to the burner for it */
 } TickedGap;
 
 Ticks stall_ticks_here(void);

@@ -105,13 +105,21 @@ TEST(a_task_that_ran_in_a_yield_is_not_soaked_time)
     assert_int_equal(shares.irq_ns, 8000);
 }
 
+TEST(making_way_after_steal_does_not_turn_it_into_load)
+{
+    Shares napped = split((Absence){900000, 18000, 15000, .off_ns = 910000});
+    assert_int_equal(napped.unbilled_ns, 895000);
+    Shares yielded = split((Absence){900000, 53000, .off_ns = 50000, true, .unannounced = true});
+    assert_int_equal(yielded.hidden_ns, 900000);
+}
+
 TEST(the_ledger_never_invents_time)
 {
     int64_t usual_ns = 0;
     for (int round = 0; round < PROPERTY_ROUNDS; round++) {
         Absence absence = {random_length_ns(), random_length_ns(), 0,
                            random_length_ns(), random_below(2),    random_below(2)};
-        absence.nap_ns = absence.switched ? random_below(absence.chore_ns) : 0;
+        absence.nap_ns = random_below(2) * random_below(absence.chore_ns);
         Shares shares = ledger_split(&absence, &usual_ns);
         const int64_t parts[] = {shares.soaked_ns, shares.irq_ns, shares.hidden_ns,
                                  shares.unbilled_ns, shares.napped_ns};
@@ -196,6 +204,7 @@ int main(void)
     RUN(CASE(every_length_lies_in_its_bucket), CASE(longest_gap_is_right_from_any_mark),
         CASE(a_full_peak_list_never_underestimates), CASE(percentiles_cover_only_the_run),
         CASE(the_ledger_tells_who_had_a_gap), CASE(a_task_that_ran_in_a_yield_is_not_soaked_time),
+        CASE(making_way_after_steal_does_not_turn_it_into_load),
         CASE(the_ledger_never_invents_time), CASE(deltas_add_up_across_a_counter_wrap),
         CASE(impossible_counters_are_caught), CASE(a_change_of_burner_spoils_the_interval),
         CASE(proc_stat_with_sparse_ids));

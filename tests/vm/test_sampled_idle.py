@@ -54,6 +54,7 @@ def test_burner_that_freezes_mid_run_costs_one_reading_at_most(vm):
     vm.until("[ -s /tmp/log ]")
     vm.out("sleep 0.3")
     freeze(vm)
+    vm.out("sleep 4")  # Polling would be load.
     vm.until("grep -q summary /tmp/log")
     rows = [row(x, 1) for x in parse_lines(vm.out("cat /tmp/log"))[:5]]
     assert [entry["state"] for entry in rows[2:]] == ["coarse"] * 3
