@@ -65,13 +65,15 @@ static int64_t nap(Backoff *backoff, int64_t length_ns)
     Queueing before = read_queueing(backoff);
     for (;; length_ns *= 2) {
         roll_mark(backoff->roll, backoff->index, false);
-        int64_t due_ns = now_ns() + length_ns;
+        /* Timed between the two reads, so that losing the CPU meanwhile shows as a wait. */
+        int64_t start_ns = now_ns();
         sleep_ns(length_ns);
+        backoff->slept_ns = now_ns() - start_ns;
         roll_mark(backoff->roll, backoff->index, true);
         Queueing after = read_queueing(backoff);
         backoff->turns = after.turns;
         if (after.turns == 0)
-            return MAX(now_ns() - due_ns - SLOWEST_WAKE_NS, 0);
+            return MAX(backoff->slept_ns - length_ns - SLOWEST_WAKE_NS, 0);
         /* A timer can expire while it is being set. We then never left, and learnt nothing. */
         if (after.turns != before.turns || length_ns > SLOWEST_WAKE_NS)
             return (int64_t)(after.waited_ns - before.waited_ns);
@@ -99,7 +101,7 @@ static void sit_out_rescue(Backoff *backoff)
     const int64_t idle_steps = rescue_idle_steps(backoff->cpu);
     int64_t length_ns = first_ns;
     do {
-        length_ns = nap(backoff, length_ns) > 0 ? first_ns : MIN(100 * length_ns, NS_PER_S);
+        length_ns = nap(backoff, length_ns) > 0 ? first_ns : MIN(10 * length_ns, NS_PER_S);
     } while (idle_steps >= 0 && count_others(backoff) > 0 &&
              rescue_idle_steps(backoff->cpu) == idle_steps);
 }
@@ -143,7 +145,7 @@ static bool lost_cpu_lately(Backoff *backoff)
     return backoff->turns != before || before == 0;
 }
 
-static Nap probe(Backoff *backoff, uint32_t hits, int64_t start_ns)
+static Nap probe(Backoff *backoff, uint32_t hits)
 {
     int64_t length_ns = nap_length_ns(hits);
     int64_t waited_ns = nap(backoff, length_ns);
@@ -151,7 +153,8 @@ static Nap probe(Backoff *backoff, uint32_t hits, int64_t start_ns)
     backoff->misses = waited_ns > 0 ? 0 : MIN(backoff->misses + 1, 1000);
     backoff->next_nap_ns = end_ns + pause_ns(backoff->misses);
     if (waited_ns == 0)
-        return (Nap){.idle_ns = end_ns - start_ns, .dozed = length_ns > PROBE_NS};
+        return (Nap){.idle_ns = backoff->slept_ns,
+                     .dozed = length_ns > PROBE_NS || backoff->slept_ns > NS_PER_MS};
     backoff->hits = hits + 1;
     backoff->contested_until_ns = end_ns + MEMORY_NS;
     if (backoff->others <= 0) /* A first hit can be a task that woke during the nap. */
@@ -177,8 +180,8 @@ Nap backoff_make_way(Backoff *backoff, int64_t waited_ns)
     if ((yielded_ns < backoff->next_nap_ns && !yield_taken) ||
         !may_have_waiter(backoff, MAX(waited_ns, yield_ns), yielded_ns))
         return (Nap){0};
-    if (!rescue_suspected(waited_ns))
-        return probe(backoff, hits, yielded_ns);
+    if (!rescue_suspected(waited_ns, yielded_ns, &backoff->long_wait_ns))
+        return probe(backoff, hits);
     sit_out_rescue(backoff);
     return (Nap){0};
 }

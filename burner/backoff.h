@@ -17,10 +17,12 @@ typedef struct {
     uint32_t hits, misses;  /* naps in a row that found someone waiting, or nobody */
     int64_t others;         /* runnable tasks on all CPUs, when last counted */
     uint64_t turns;         /* on the CPU, when last read */
+    int64_t slept_ns;       /* in the last nap */
     int64_t next_nap_ns;    /* no nap before then */
     int64_t next_audit_ns;  /* nor one to check a count of none */
     int64_t doubt_until_ns; /* till then, such a count is not believed */
     int64_t contested_until_ns;
+    int64_t long_wait_ns; /* see rescue_suspected() */
 } Backoff;
 
 typedef struct {

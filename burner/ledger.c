@@ -85,9 +85,11 @@ void ledger_observe(Ledger *ledger, Absence *absence, Slot *slot)
     read_clocks(ledger);
     if (off_since(ledger, &before) < JITTER_NS)
         return;
-    /* The clocks again: a switch counted now must not have its time fall into the next entry. */
-    ledger->switches = count_switches();
-    read_clocks(ledger);
+    /* A switch and its time must fall into one entry, and reading the CPU clock can cause one. */
+    for (long switches = 0; (switches = count_switches()) != ledger->switches;) {
+        ledger->switches = switches;
+        read_clocks(ledger);
+    }
     absence->switched = ledger->switches - before.switches > (absence->nap_ns > 0);
     absence->off_ns = MAX(off_since(ledger, &before), 0);
 }

@@ -6,9 +6,14 @@
 #include <stdio.h>
 #include <string.h>
 
-bool rescue_suspected(int64_t waited_ns)
+/* An ordinary task can run just as long, so ask for the exact length, or for the exact period. */
+bool rescue_suspected(int64_t waited_ns, int64_t present_ns, int64_t *last_ns)
 {
-    return waited_ns > 900 * NS_PER_MS && waited_ns < NS_PER_S;
+    if (waited_ns < 900 * NS_PER_MS || waited_ns > NS_PER_S)
+        return false;
+    bool in_step = llabs(present_ns - *last_ns - NS_PER_S) < 15 * NS_PER_MS;
+    *last_ns = present_ns;
+    return in_step || llabs(waited_ns - 950 * NS_PER_MS) < 5 * NS_PER_MS;
 }
 
 int64_t rescue_idle_steps(uint32_t cpu)

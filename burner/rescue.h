@@ -10,8 +10,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Whether a wait for the CPU was as long as those that end in a rescue. */
-bool rescue_suspected(int64_t waited_ns);
+/*
+ * Whether a wait for the CPU that has just ended looks like one that a rescue ends. Keeps in
+ * *last_ns (0 at first) when a wait of about that length last ended.
+ */
+bool rescue_suspected(int64_t waited_ns, int64_t present_ns, int64_t *last_ns);
 
 /* The CPU's idle and iowait time, in the steps of /proc/stat; -1 if it is not listed. */
 int64_t rescue_idle_steps(uint32_t cpu);

@@ -146,22 +146,6 @@ static char *top_level(const Cgroup *group)
     return must(strndup(group->directory, (size_t)(end - group->directory)));
 }
 
-uint64_t cgroup_count_throttles(const char *directory)
-{
-    static const char key[] = "nr_throttled ";
-    AUTO_FREE char *level = must(strdup(directory));
-    uint64_t count = 0;
-    for (char *slash = NULL; (slash = strrchr(level, '/')); *slash = '\0') {
-        char text[512];
-        file_read_value(level, "cpu.stat", text, sizeof text);
-        if (!*text)
-            break;
-        const char *line = strstr(text, key);
-        count += line ? strtoull(line + strlen(key), NULL, 10) : 0;
-    }
-    return count;
-}
-
 bool cgroup_is_idle(const Cgroup *group)
 {
     AUTO_FREE char *directory = top_level(group);

@@ -22,9 +22,6 @@ bool cgroup_of(pid_t pid, Cgroup *group);
 /* Whether a CPU quota or a cpuset binds the group, by its own setting or an ancestor's. */
 bool cgroup_is_limited(const Cgroup *group);
 
-/* How often quotas have throttled the group in `directory` and the ancestors that we can see. */
-uint64_t cgroup_count_throttles(const char *directory);
-
 /* Whether the group is, or lies in, a top-level group that has idle priority. */
 bool cgroup_is_idle(const Cgroup *group);
 

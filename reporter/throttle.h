@@ -3,8 +3,11 @@
 
 #include "common/segment.h"
 
+enum { THROTTLE_LEVELS = 16 };
+
 typedef struct {
-    char *directory; /* the burners' cgroup */
+    int fds[THROTTLE_LEVELS]; /* cpu.stat of the burners' cgroup and its nearest ancestors */
+    uint32_t levels;
     uint64_t count;
     int64_t read_ns;  /* when that was read */
     int64_t until_ns; /* how long the last rise counts */

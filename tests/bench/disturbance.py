@@ -83,6 +83,7 @@ def run(bench: Bench) -> None:
         "saturating, other terminal": (lambda: run_load(bench, ["setsid"]).cpu(), 0.4, 1),
         "saturating, other cgroup": (lambda: run_load(bench, other).cpu(), 0.4, 1),
         "saturating at nice 19": (lambda: run_load(bench, ["nice", "-n19"]).cpu(), 2, 2),
+        "saturating, real-time": (lambda: run_load(bench, ["chrt", "-f", "1"]).cpu(), 0.4, 1),
         "2 ms of every 4 on all CPUs, other cgroup": (
             partial(bursts_everywhere, bench, other),
             5,

@@ -1,4 +1,5 @@
-/* Which long gaps are the hypervisor's. */
+/* Which long gaps are the hypervisor's, and which end in a rescue. */
+#include "burner/rescue.h"
 #include "burner/stall.h"
 #include "common/clock.h"
 #include "tests/unit/check.h"
@@ -58,9 +59,19 @@ TEST(a_stall_vouches_for_no_more_than_its_own_length)
     assert_false(stall(&ticks, 24000, 1000, 0));
 }
 
+TEST(a_rescue_has_the_exact_length_or_period)
+{
+    int64_t last_ns = 0;
+    assert_true(rescue_suspected(951 * NS_PER_MS, 10 * NS_PER_S, &last_ns));
+    assert_false(rescue_suspected(930 * NS_PER_MS, 20 * NS_PER_S, &last_ns));
+    assert_true(rescue_suspected(930 * NS_PER_MS, 21 * NS_PER_S, &last_ns));
+    assert_false(rescue_suspected(500 * NS_PER_MS, 22 * NS_PER_S, &last_ns));
+}
+
 int main(void)
 {
-    RUN(CASE(a_gap_that_held_up_a_tick_is_a_stall_only_in_a_guest),
+    RUN(CASE(a_rescue_has_the_exact_length_or_period),
+        CASE(a_gap_that_held_up_a_tick_is_a_stall_only_in_a_guest),
         CASE(interrupt_work_is_not_a_stall),
         CASE(a_long_gap_is_work_only_if_ticks_found_it_throughout),
         CASE(an_old_phase_is_not_relied_on), CASE(a_stall_vouches_for_no_more_than_its_own_length));
