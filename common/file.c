@@ -3,11 +3,11 @@
 #include "common/clock.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 
 void file_read_value(const char *directory, const char *name, char *value, size_t size)
 {
@@ -48,11 +48,12 @@ bool file_read(const char *path, size_t limit, char **text, size_t *size, Error 
     return true;
 }
 
-static bool write_and_close(int fd, const char *data, size_t size, bool durable)
+static bool write_and_close(int fd, const char *data, size_t size, bool durable,
+                            struct stat *status)
 {
     FILE *stream = must(fdopen(fd, "w"));
     bool written = fwrite(data, 1, size, stream) == size && fflush(stream) == 0 &&
-                   (!durable || fsync(fd) == 0);
+                   (!durable || fsync(fd) == 0) && fstat(fd, status) == 0;
     int cause = errno;
     bool closed = fclose(stream) == 0;
     if (!written)
@@ -60,7 +61,8 @@ static bool write_and_close(int fd, const char *data, size_t size, bool durable)
     return written && closed;
 }
 
-bool file_replace(const char *path, const char *data, size_t size, bool durable, Error *error)
+bool file_replace(const char *path, const char *data, size_t size, bool durable, struct stat *made,
+                  Error *error)
 {
     AUTO_FREE char *target = file_resolve(path);
     struct stat old = {.st_mode = S_IFREG | 0644};
@@ -72,11 +74,51 @@ bool file_replace(const char *path, const char *data, size_t size, bool durable,
     if (fd < 0)
         return fail_errno(error, "cannot write %s", path);
     fchmod(fd, old.st_mode & 0777);
-    if (write_and_close(fd, data, size, durable) && rename(temporary, target) == 0)
+    struct stat status;
+    if (write_and_close(fd, data, size, durable, &status) && rename(temporary, target) == 0) {
+        if (made)
+            *made = status;
         return true;
+    }
     error_set(error, errno, "cannot write %s", path);
     unlink(temporary);
     return false;
+}
+
+static const char *last_component(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool file_names_descriptor(const char *path, int *fd)
+{
+    AUTO_FREE char *directory = file_directory(path);
+    AUTO_FREE char *real = realpath(directory, NULL);
+    if (!real || fnmatch("/proc/*/fd", real, 0) != 0)
+        return false;
+    AUTO_FREE char *self = realpath("/proc/self", NULL);
+    char *end = NULL;
+    long number = strtol(last_component(path), &end, 10);
+    if (self && strncmp(real, self, strlen(self)) == 0 && real[strlen(self)] == '/' &&
+        end > last_component(path) && !*end && number <= INT_MAX)
+        *fd = (int)number;
+    return true;
+}
+
+bool file_same(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    if (stat(a, &first) == 0 && stat(b, &second) == 0)
+        return file_same_inode(&first, &second);
+    AUTO_FREE char *target_a = file_resolve(a);
+    AUTO_FREE char *target_b = file_resolve(b);
+    AUTO_FREE char *directory_a = file_directory(target_a);
+    AUTO_FREE char *directory_b = file_directory(target_b);
+    return strcmp(last_component(target_a), last_component(target_b)) == 0 &&
+           stat(directory_a, &first) == 0 && stat(directory_b, &second) == 0 &&
+           file_same_inode(&first, &second);
 }
 
 char *file_resolve(const char *path)
@@ -86,7 +128,7 @@ char *file_resolve(const char *path)
     char link[PATH_MAX];
     for (int hops = 0; hops < MOST_LINKS; hops++) {
         ssize_t length = readlink(resolved, link, sizeof link - 1);
-        if (length < 0)
+        if (length < 0 || file_names_descriptor(resolved, &(int){0}))
             break;
         link[length] = '\0';
         AUTO_FREE char *directory = file_directory(resolved);

@@ -3,6 +3,8 @@
 
 #include "common/error.h"
 
+#include <sys/stat.h>
+
 /* Reads the start of a kernel file, without its last newline. Empty if it cannot be read. */
 void file_read_value(const char *directory, const char *name, char *value, size_t size);
 
@@ -15,11 +17,27 @@ bool file_read(const char *path, size_t limit, char **text, size_t *size, Error 
 /*
  * Replaces a regular file so that a reader, a kill or a full disk finds the old one or the new,
  * whole. With `durable`, that holds across a power cut too. Follows a symbolic link.
+ * On success, `made` (or NULL) describes the new file.
  */
-bool file_replace(const char *path, const char *data, size_t size, bool durable, Error *error);
+bool file_replace(const char *path, const char *data, size_t size, bool durable, struct stat *made,
+                  Error *error);
 
-/* Follows symbolic links, even to a file that does not exist yet. Newly allocated. */
+/*
+ * Follows symbolic links, even to a file that does not exist yet, but not out of /proc/PID/fd.
+ * Newly allocated.
+ */
 char *file_resolve(const char *path);
+
+/* Whether a resolved path is an entry of /proc/PID/fd. If PID is ours, *fd is its number. */
+bool file_names_descriptor(const char *path, int *fd);
+
+static inline bool file_same_inode(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Whether two paths lead to one file, or would once it is created. */
+bool file_same(const char *a, const char *b);
 
 /* Returns the directory part of a path, newly allocated. */
 char *file_directory(const char *path);

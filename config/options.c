@@ -148,4 +148,7 @@ void options_free(Options *options)
     for (const Option *option = option_table; option < option_table + option_count; option++)
         if (is_string(option))
             free_pointer((char *)options + option->offset);
+    for (char **path = options->settings_files; path && *path; path++)
+        free(*path);
+    free(options->settings_files);
 }

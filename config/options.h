@@ -19,6 +19,7 @@ typedef struct {
     uint64_t given; /* a bit for each row of the table that the command line set */
 
     char *name, *cpus, *config;
+    char **settings_files; /* those that were read, includes too; ends with NULL */
     bool help, version;
 
     bool daemon, status, stop, no_cgroup, on_demand, transient;

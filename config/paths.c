@@ -1,6 +1,7 @@
 #include "config/paths.h"
 
 #include "common/file.h"
+#include "common/segment.h"
 
 #include <string.h>
 
@@ -38,4 +39,25 @@ char *path_relative_to(const char *file, const char *path)
         return must(strdup(path));
     AUTO_FREE char *directory = file_directory(file);
     return text_format("%s/%s", directory, path);
+}
+
+bool path_check_writable(const Options *options, const char *option, const char *path, Error *error)
+{
+    AUTO_FREE char *user_settings = path_user_settings();
+    AUTO_FREE char *user_calibration = path_user_calibration();
+    AUTO_FREE char *segment = segment_path(options->name);
+    const char *const kept[][2] = {
+        {options->calibration, "calibration"}, {user_calibration, "calibration"},
+        {SYSTEM_CALIBRATION, "calibration"},   {user_settings, "settings"},
+        {SYSTEM_SETTINGS, "settings"},         {segment, "shared memory"},
+    };
+    const char *role = NULL;
+    for (size_t i = 0; path && i < COUNT_OF(kept); i++)
+        if (kept[i][0] && file_same(path, kept[i][0]))
+            role = kept[i][1];
+    for (char **file = options->settings_files; path && file && *file; file++)
+        if (file_same(path, *file))
+            role = "settings";
+    return !role ||
+           fail(error, "--%s %s: that is dtop's %s file; name another", option, path, role);
 }

@@ -54,7 +54,7 @@ static bool merge(const Calibration *measured, const char *path, StoreMode mode,
             (mode == STORE_REPLACE || !baseline_known(&merged->cpus[cpu])))
             merged->cpus[cpu] = measured->cpus[cpu];
     AUTO_FREE char *text = calibration_format(merged);
-    return file_replace(path, text, strlen(text), true, error);
+    return file_replace(path, text, strlen(text), true, NULL, error);
 }
 
 bool calibration_store(const Calibration *measured, const char *path, StoreMode mode, Error *error)

@@ -11,7 +11,7 @@ static uint64_t follow(Session *session, const Format *format, Report *report, S
     const Options *options = session->options;
     uint64_t limit = options->step ? 1 : options->count ? options->count : UINT64_MAX;
     uint64_t count = 0;
-    *ok = sink_flush(sink, error);
+    *ok = sink_flush_frame(sink, error);
     while (*ok && count < limit && !sink->reader_left) {
         Step step = session_next(session, error);
         if (step != STEP_SAMPLED) {
@@ -68,10 +68,10 @@ bool monitor_readings(Session *session, Sink *sink, Error *error)
     if (format->end)
         format->end(&report);
     free(report.state);
-    if (sink->replaced && (options->step || options->count == 1))
-        complain("%s is removed at exit; to keep one reading, redirect the output", sink->path);
+    if (sink->kind == SINK_REPLACE && (options->step || options->count == 1))
+        complain("%s is removed at exit; to keep one reading, redirect the output", sink->name);
     Error later;
-    return sink_flush(sink, ok ? error : &later) && ok;
+    return sink_flush_frame(sink, ok ? error : &later) && ok;
 }
 
 bool monitor_calibration(Session *session, Sink *sink, Error *error)
@@ -81,7 +81,7 @@ bool monitor_calibration(Session *session, Sink *sink, Error *error)
     Report report = {&sink->buffer, session};
     if (format->calibrating)
         format->calibrating(&report);
-    if (!sink_flush(sink, error) || !baselines_renew(session, error))
+    if (!sink_flush_frame(sink, error) || !baselines_renew(session, error))
         return false;
     AUTO_FREE char *path = baselines_path(session->options);
     format->calibrated(&report, path);

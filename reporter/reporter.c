@@ -1,5 +1,6 @@
 #include "reporter/reporter.h"
 
+#include "config/paths.h"
 #include "reporter/baselines.h"
 #include "reporter/cost.h"
 #include "reporter/format.h"
@@ -48,6 +49,7 @@ int reporter_run(const Options *options, const View *view, Error *error)
 {
     Commands commands;
     if (!check_format(options, error) ||
+        !path_check_writable(options, "out", options->out, error) ||
         (options->command && !commands_split(options, &commands, error)))
         return EXIT_MISUSE;
     signals_install(options->command);
@@ -57,7 +59,8 @@ int reporter_run(const Options *options, const View *view, Error *error)
     bool readings = !options->command && !options->calibrate && !options->selftest;
     CLEANUP(sink_close) Sink sink;
     if (!sink_open(&sink, options->out, options->command ? STDERR_FILENO : STDOUT_FILENO,
-                   readings && format_of(options)->replaces_file, error))
+                   readings && format_of(options)->replaces_file ? SINK_REPLACE : SINK_OVERWRITE,
+                   error))
         return EXIT_FAILURE;
     if (options->command)
         return cost_run(&session, &commands, &sink, error);

@@ -128,7 +128,7 @@ bool selftest(Session *session, Sink *sink, Error *error)
     int retries = RETRIES;
     for (Trial *trial = trials; trial < trials + COUNT_OF(trials); trial++) {
         do
-            if (!sink_flush(sink, error) || !run_trial(session, index, trial, error))
+            if (!sink_flush_frame(sink, error) || !run_trial(session, index, trial, error))
                 return false;
         while (!is_accurate(trial) && retries-- > 0);
         accurate &= is_accurate(trial);

@@ -6,22 +6,65 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <sys/stat.h>
 
-bool sink_open(Sink *sink, const char *path, int default_fd, bool replacing, Error *error)
+static bool cannot_write(const Sink *sink, Error *error)
 {
-    *sink = (Sink){.path = path, .fd = path ? -1 : default_fd};
-    if (!path)
-        return true;
+    return fail_errno(error, "cannot write %s", sink->name);
+}
+
+/* Shares the descriptor's position, so that our text follows whatever else is written there. */
+static bool share_descriptor(Sink *sink, int fd, Error *error)
+{
+    sink->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    errno = EBADF;
+    return (sink->fd >= 0 && (fcntl(sink->fd, F_GETFL) & O_ACCMODE) != O_RDONLY) ||
+           cannot_write(sink, error);
+}
+
+static bool open_for_appending(Sink *sink, const char *path, int flags, Error *error)
+{
+    sink->fd = open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC | flags, 0666);
+    return sink->fd >= 0 || cannot_write(sink, error);
+}
+
+/* The standard output or error that is redirected to the file, or -1. */
+static int redirected_to(const struct stat *file)
+{
     struct stat status;
-    bool stream = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    if (replacing && !stream) {
-        sink->replaced = file_resolve(path);
-        AUTO_FREE char *directory = file_directory(sink->replaced);
-        return access(directory, W_OK) == 0 || fail_errno(error, "cannot write %s", path);
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fstat(fd, &status) == 0 && file_same_inode(&status, file))
+            return fd;
+    return -1;
+}
+
+bool sink_open(Sink *sink, const char *path, int default_fd, SinkKind file_kind, Error *error)
+{
+    *sink = (Sink){.name = path ? path : "the report", .fd = -1};
+    if (!path)
+        return share_descriptor(sink, default_fd, error);
+    sink->target = file_resolve(path);
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    int fd = -1;
+    bool names_descriptor = file_names_descriptor(sink->target, &fd);
+    if (fd < 0 && exists)
+        fd = redirected_to(&status);
+    if (fd >= 0)
+        return share_descriptor(sink, fd, error);
+    if (names_descriptor || (exists && !S_ISREG(status.st_mode)))
+        return open_for_appending(sink, path, 0, error);
+
+    sink->kind = file_kind;
+    if (file_kind == SINK_REPLACE) {
+        AUTO_FREE char *directory = file_directory(sink->target);
+        return (access(directory, W_OK) == 0 && (!exists || access(path, W_OK) == 0)) ||
+               cannot_write(sink, error);
     }
-    sink->fd = open(path, O_WRONLY | O_CREAT | O_NOCTTY | O_CLOEXEC, 0666);
-    return sink->fd >= 0 || fail_errno(error, "cannot write %s", path);
+    if (!open_for_appending(sink, sink->target, exists ? 0 : O_CREAT | O_EXCL, error))
+        return false;
+    if (!exists)
+        fstat(sink->fd, &sink->made);
+    return true;
 }
 
 static bool write_all(int fd, const char *data, size_t size)
@@ -45,32 +88,49 @@ static bool write_all(int fd, const char *data, size_t size)
     return true;
 }
 
+/* Gives up the old contents only after the new ones have been shown to fit behind them. */
+static bool overwrite(Sink *sink, size_t size)
+{
+    off_t old_size = lseek(sink->fd, 0, SEEK_END);
+    if (!write_all(sink->fd, sink->buffer.data, size)) {
+        int cause = errno;
+        if (ftruncate(sink->fd, old_size) == 0)
+            errno = cause;
+        return false;
+    }
+    sink->made.st_ino = 0;
+    return old_size == 0 ||
+           (ftruncate(sink->fd, 0) == 0 && write_all(sink->fd, sink->buffer.data, size));
+}
+
 bool sink_flush(Sink *sink, Error *error)
 {
     size_t size = sink->buffer.size;
     sink->buffer.size = 0;
     if (size == 0 || sink->reader_left)
         return true;
-    bool first = !sink->used;
-    sink->used = true;
-    if (sink->replaced)
-        return file_replace(sink->replaced, sink->buffer.data, size, false, error);
-    /* EINVAL: not a regular file. */
-    if (first && sink->path && ftruncate(sink->fd, 0) != 0 && errno != EINVAL)
-        return fail_errno(error, "cannot write %s", sink->path);
-    if (write_all(sink->fd, sink->buffer.data, size))
-        return true;
-    sink->reader_left = errno == EPIPE;
-    return sink->reader_left ||
-           fail_errno(error, "cannot write %s", sink->path ? sink->path : "the report");
+    if (sink->kind == SINK_REPLACE)
+        return file_replace(sink->target, sink->buffer.data, size, false, &sink->made, error);
+    bool written = sink->kind == SINK_OVERWRITE && !sink->has_result
+                       ? overwrite(sink, size)
+                       : write_all(sink->fd, sink->buffer.data, size);
+    sink->has_result |= written;
+    sink->reader_left = !written && errno == EPIPE;
+    return written || sink->reader_left || cannot_write(sink, error);
+}
+
+bool sink_flush_frame(Sink *sink, Error *error)
+{
+    return (sink->kind != SINK_STREAM && !sink->has_result) || sink_flush(sink, error);
 }
 
 void sink_close(Sink *sink)
 {
-    if (sink->replaced && sink->used)
-        unlink(sink->replaced);
-    free(sink->replaced);
-    if (sink->path)
-        close_descriptor(&sink->fd);
+    struct stat status;
+    if (sink->made.st_ino && lstat(sink->target, &status) == 0 &&
+        file_same_inode(&status, &sink->made) && status.st_size == sink->made.st_size)
+        unlink(sink->target);
+    free(sink->target);
+    close_descriptor(&sink->fd);
     buffer_free(&sink->buffer);
 }

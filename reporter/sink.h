@@ -1,23 +1,39 @@
-/* Where a report goes: a standard descriptor, a file, or a file replaced whole each time. */
+/* Where a report goes: an open descriptor, a file, or a file replaced whole at each reading. */
 #pragma once
 
 #include "common/error.h"
 #include "reporter/buffer.h"
 
+#include <sys/stat.h>
+
+typedef enum {
+    SINK_STREAM,    /* written at its present end; what is there already stays */
+    SINK_OVERWRITE, /* a regular file, which keeps its old contents until there is a result */
+    SINK_REPLACE,   /* a regular file that holds the latest result only, and goes at the end */
+} SinkKind;
+
 typedef struct {
     Buffer buffer;
-    const char *path; /* or NULL */
-    char *replaced;   /* where `path` leads, if it is replaced at each flush */
+    SinkKind kind;
+    const char *name; /* for messages */
+    char *target;     /* the regular file, links followed */
     int fd;
-    bool used;        /* something has been written */
+    struct stat made; /* what sink_close() may remove; st_ino is 0 if there is nothing */
+    bool has_result;
     bool reader_left; /* the other end of the pipe has closed, which is no error */
 } Sink;
 
-/* Finds out now whether `path` can be written, but leaves its contents until the first flush. */
-bool sink_open(Sink *sink, const char *path, int default_fd, bool replacing, Error *error);
+/*
+ * Finds out now whether `path` can be written; NULL means `default_fd`. `file_kind` is what a
+ * regular file becomes. To be closed whatever the result.
+ */
+bool sink_open(Sink *sink, const char *path, int default_fd, SinkKind file_kind, Error *error);
 
-/* Writes the buffer and empties it. */
+/* Writes the buffer, which holds a result, and empties it. */
 bool sink_flush(Sink *sink, Error *error);
 
-/* Removes a file that is being replaced, so that no stale figures stay. */
+/* The same for a heading or a closing line, which alone is no reason to overwrite a file. */
+bool sink_flush_frame(Sink *sink, Error *error);
+
+/* Removes a file that we made, if it is empty or would hold stale figures. */
 void sink_close(Sink *sink);
