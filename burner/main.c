@@ -1,6 +1,6 @@
 /* dtop-launch. */
-#include "burner/control.h"
-#include "burner/launch.h"
+#include "burner/launcher/control.h"
+#include "burner/launcher/launch.h"
 #include "config/program.h"
 
 static int run(const Options *options, Error *error)

@@ -4,7 +4,11 @@ cc_library(
     hdrs = glob(["*.h"]),
     linkopts = ["-lconfig"],
     visibility = ["//:__subpackages__"],
-    deps = ["//common"],
+    deps = [
+        "//common",
+        "//common/segment",
+        "//common/sys",
+    ],
 )
 
 exports_files(["dtop.conf"])

@@ -1,7 +1,7 @@
 /* The calibration file: what each CPU's burner achieves on an idle machine. */
 #pragma once
 
-#include "common/cpus.h"
+#include "common/sys/cpus.h"
 
 enum { CALIBRATION_VERSION = 1 };
 
@@ -35,6 +35,9 @@ Conditions conditions_here(const char *burn_loop);
 
 /* Whether figures taken under one hold under the other. */
 bool conditions_match(const Conditions *a, const Conditions *b);
+
+/* Whether `old` is from this CPU model and an earlier burn loop, and so of no more use. */
+bool conditions_outdated(const Conditions *old, const Conditions *now);
 
 /* `calibration` starts zeroed. */
 bool calibration_load(Calibration *calibration, const char *path, Error *error);

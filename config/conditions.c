@@ -42,3 +42,10 @@ bool conditions_match(const Conditions *a, const Conditions *b)
 {
     return strcmp(a->cpu_model, b->cpu_model) == 0 && strcmp(a->burn_loop, b->burn_loop) == 0;
 }
+
+bool conditions_outdated(const Conditions *old, const Conditions *now)
+{
+    long version = strtol(old->burn_loop, NULL, 10);
+    return strcmp(old->cpu_model, now->cpu_model) == 0 && version > 0 &&
+           version < strtol(now->burn_loop, NULL, 10);
+}

@@ -2,7 +2,7 @@
 
 #include "common/clock.h"
 #include "common/number.h"
-#include "common/segment.h"
+#include "common/segment/segment.h"
 
 #include <stddef.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "config/paths.h"
 
 #include "common/file.h"
-#include "common/segment.h"
+#include "common/segment/segment.h"
 
 #include <string.h>
 

@@ -43,7 +43,7 @@ static bool merge(const Calibration *measured, const char *path, StoreMode mode,
     if (exists && !calibration_load(merged, path, error))
         return false;
     if (exists && !conditions_match(&merged->conditions, &measured->conditions)) {
-        if (mode == STORE_ADD)
+        if (mode == STORE_ADD && !conditions_outdated(&merged->conditions, &measured->conditions))
             return fail(error, "%s is for another CPU model or burn loop; 'dtop -c' replaces it",
                         path);
         memset(merged, 0, sizeof *merged);

@@ -4,7 +4,7 @@
 #include "config/calibration.h"
 
 typedef enum {
-    STORE_ADD,     /* only fill in CPUs that the file lacks; refuse a file that does not fit */
+    STORE_ADD,     /* only fill in CPUs that the file lacks; refuse another machine's file */
     STORE_REPLACE, /* overwrite the measured CPUs, or the whole file if it does not fit */
 } StoreMode;
 

@@ -12,11 +12,11 @@ LIVE = [
 cc_library(
     name = "reporter",
     srcs = glob(
-        ["*.c"],
+        ["**/*.c"],
         exclude = LIVE + ["*_main.c"],
     ),
     hdrs = glob(
-        ["*.h"],
+        ["**/*.h"],
         exclude = LIVE,
     ),
     linkopts = [

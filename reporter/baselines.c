@@ -37,6 +37,7 @@ static bool load_file(Session *session, const char *path, Error *error)
     Conditions here = conditions_here(session->segment.data->burn_loop);
     if (conditions_match(&stored->conditions, &here))
         fill_missing(session, stored);
+    session->calibration_outdated |= conditions_outdated(&stored->conditions, &here);
     return true;
 }
 
@@ -60,26 +61,35 @@ bool baselines_complete(Session *session, Error *error)
         return fail(error, "%s", note.text);
     if (signals_stop_requested())
         return true;
-    if (result == CALIBRATION_REFUSED) {
-        complain("not calibrated, because %s; readings include the idle floor", note.text);
+    if (result != CALIBRATED)
+        complain("not calibrated%s, because %s; readings there include the idle floor",
+                 result == CALIBRATED_IN_PART ? " throughout" : "", note.text);
+    if (result == CALIBRATION_REFUSED)
         return true;
-    }
     fill_missing(session, measured);
     if (!calibration_store(measured, path, STORE_ADD, &note))
         complain("calibrated for this run only: %s", note.text);
+    else if (session->calibration_outdated)
+        complain("the stored calibration was for an older dtop; made a new one in %s", path);
     return true;
 }
 
-bool baselines_renew(Session *session, Error *error)
+CalibrateResult baselines_renew(Session *session, Error *error)
 {
     const Options *options = session->options;
     AUTO_FREE Calibration *measured = must(calloc(1, sizeof *measured));
     AUTO_FREE char *path = baselines_path(options);
-    if (calibrate(session, options->interval_ns,
-                  options->force ? CALIBRATE_FORCED : CALIBRATE_ASKED, measured,
-                  error) != CALIBRATED)
-        return fail(error, "no calibration stored: %s", error->text);
+    CalibrateResult result =
+        calibrate(session, options->interval_ns,
+                  options->force ? CALIBRATE_FORCED : CALIBRATE_ASKED, measured, error);
+    if (result != CALIBRATED)
+        error_set(error, 0, "%s stored: %s",
+                  result == CALIBRATED_IN_PART ? "not every CPU's calibration was"
+                                               : "no calibration",
+                  error->text);
+    if (result > CALIBRATED_IN_PART)
+        return result;
     memset(session->baselines, 0, session->sampler.count * sizeof *session->baselines);
     fill_missing(session, measured);
-    return calibration_store(measured, path, STORE_REPLACE, error);
+    return calibration_store(measured, path, STORE_REPLACE, error) ? result : CALIBRATION_FAILED;
 }

@@ -1,7 +1,7 @@
 /* Giving a session its baselines: from the stored calibration, or by measuring and storing one. */
 #pragma once
 
-#include "reporter/session.h"
+#include "reporter/calibrate.h"
 
 /* Where this run stores a calibration; newly allocated. */
 char *baselines_path(const Options *options);
@@ -13,4 +13,4 @@ bool baselines_load(Session *session, Error *error);
 bool baselines_complete(Session *session, Error *error);
 
 /* -c: measures all of them anew and stores them. */
-bool baselines_renew(Session *session, Error *error);
+CalibrateResult baselines_renew(Session *session, Error *error);

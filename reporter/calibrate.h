@@ -4,17 +4,21 @@
 #include "reporter/session.h"
 
 typedef enum {
-    CALIBRATE_UNASKED, /* by a first run: strict about quiet, and quick to give up */
+    CALIBRATE_UNASKED, /* by a first run: quick to give up */
     CALIBRATE_ASKED,
     CALIBRATE_FORCED, /* a busy machine is the baseline */
 } CalibrateMode;
 
 typedef enum {
     CALIBRATED,
-    CALIBRATION_REFUSED, /* the machine is busy, the burners held back, or a signal came */
+    CALIBRATED_IN_PART,
+    CALIBRATION_REFUSED, /* every CPU is busy, the burners held back, or a signal came */
     CALIBRATION_FAILED,
 } CalibrateResult;
 
-/* Fills in the session's CPUs in `result`, which starts zeroed. Otherwise `error` says why not. */
+/*
+ * Fills in the session's CPUs in `result`, which starts zeroed; if unasked, only those without a
+ * baseline. Unless that is CALIBRATED, `error` says which are left out and why.
+ */
 CalibrateResult calibrate(Session *session, int64_t duration_ns, CalibrateMode mode,
                           Calibration *result, Error *error);

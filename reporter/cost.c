@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "reporter/cost_report.h"
+#include "reporter/model/floor.h"
 #include "reporter/progress.h"
 #include "reporter/signals.h"
 
@@ -49,10 +50,9 @@ static bool learn_floor(Session *session, Error *error)
     if (!session_begin(session, WINDOW_NS, error) || session_next(session, error) == STEP_FAILED)
         return false;
     for (uint32_t i = 0; i < session->sampler.count; i++) {
-        Row row = row_compute(0, &session->sums[i], &(Baseline){0}, false);
-        double floor_pct = 100 * row.value[COLUMN_IRQ] / (100 - row.value[COLUMN_TASK]);
-        if (row.state == STATE_OK && row.value[COLUMN_TASK] < 90)
-            session->baselines[i] = (Baseline){1, 100 - floor_pct, floor_pct};
+        Window window;
+        if (window_of(&session->sums[i], &window))
+            session->baselines[i] = floor_estimate(&window, 1, to_seconds(WINDOW_NS));
     }
     return true;
 }

@@ -1,7 +1,7 @@
 /* From the machine's load around and during a command to its cost, with a 95% interval. Pure. */
 #pragma once
 
-#include "reporter/stats.h"
+#include "reporter/model/stats.h"
 
 #include <stdbool.h>
 #include <stdint.h>

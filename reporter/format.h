@@ -2,7 +2,7 @@
 #pragma once
 
 #include "reporter/buffer.h"
-#include "reporter/gapstats.h"
+#include "reporter/model/gapstats.h"
 #include "reporter/session.h"
 
 typedef struct {

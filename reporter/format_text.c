@@ -2,7 +2,7 @@
 #include "reporter/format.h"
 
 #include "common/clock.h"
-#include "common/gaps.h"
+#include "common/segment/gaps.h"
 
 #include <inttypes.h>
 #include <math.h>

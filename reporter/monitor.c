@@ -1,6 +1,6 @@
 #include "reporter/monitor.h"
 
-#include "common/gaps.h"
+#include "common/segment/gaps.h"
 #include "reporter/baselines.h"
 #include "reporter/format.h"
 
@@ -18,6 +18,8 @@ static uint64_t follow(Session *session, const Format *format, Report *report, S
             *ok = step == STEP_STOPPED;
             break;
         }
+        if (count + 1 == limit)
+            sampler_close_gaps(&session->sampler);
         format->reading(report, session_reading(session));
         *ok = sink_flush(sink, error);
         count++;
@@ -39,7 +41,8 @@ static void close_gaps(Session *session, GapCounts *gaps)
     for (uint32_t i = 0; i < session->sampler.count; i++) {
         const Probe *probe = &session->sampler.probes[i];
         gapcounts_gain(&gaps[i], probe->slot);
-        int64_t latest_ns = gaps_longest_since(probe->slot, probe->mark.tally[TALLY_GAPS]);
+        int64_t latest_ns = gaps_longest_between(probe->slot, probe->zero.tally[TALLY_GAPS],
+                                                 counter_get(&probe->slot->tally[TALLY_GAPS]));
         session->sums[i].longest_gap_ns = MAX(session->sums[i].longest_gap_ns, latest_ns);
     }
 }
@@ -81,9 +84,11 @@ bool monitor_calibration(Session *session, Sink *sink, Error *error)
     Report report = {&sink->buffer, session};
     if (format->calibrating)
         format->calibrating(&report);
-    if (!sink_flush_frame(sink, error) || !baselines_renew(session, error))
+    CalibrateResult result =
+        sink_flush_frame(sink, error) ? baselines_renew(session, error) : CALIBRATION_FAILED;
+    if (result > CALIBRATED_IN_PART)
         return false;
     AUTO_FREE char *path = baselines_path(session->options);
     format->calibrated(&report, path);
-    return sink_flush(sink, error);
+    return sink_flush(sink, error) && result == CALIBRATED;
 }

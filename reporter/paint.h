@@ -1,7 +1,7 @@
 /* The live view's drawing primitives, with and without colour and UTF-8. */
 #pragma once
 
-#include "reporter/reading.h"
+#include "reporter/model/reading.h"
 
 typedef enum { INK_PLAIN, INK_TASK, INK_IRQ, INK_STEAL, INK_LABEL, INK_ALERT, INK_BAND } Ink;
 

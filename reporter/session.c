@@ -1,7 +1,7 @@
 #include "reporter/session.h"
 
-#include "common/attach.h"
-#include "reporter/starter.h"
+#include "common/segment/attach.h"
+#include "reporter/source/starter.h"
 
 #include <math.h>
 
@@ -107,6 +107,8 @@ const Reading *session_reading(Session *session)
 
 const Reading *session_summary(Session *session)
 {
+    for (Delta *sum = session->sums; sum < session->sums + session->sampler.count; sum++)
+        sum->longest_gap_ns = MAX(sum->longest_gap_ns, sum->open_gap_ns);
     return compute(session, session->sums, session->sum_elapsed_ns);
 }
 

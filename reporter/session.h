@@ -2,9 +2,9 @@
 #pragma once
 
 #include "config/options.h"
-#include "reporter/pacer.h"
-#include "reporter/reading.h"
-#include "reporter/sampler.h"
+#include "reporter/model/reading.h"
+#include "reporter/source/pacer.h"
+#include "reporter/source/sampler.h"
 
 typedef struct {
     const Options *options;
@@ -12,8 +12,9 @@ typedef struct {
     CpuSet cpus; /* those reported on */
     Sampler sampler;
     Pacer pacer;
-    Baseline *baselines; /* one for each of the sampler's probes */
-    Delta *sums;         /* the same, since session_begin() */
+    Baseline *baselines;       /* one for each of the sampler's probes */
+    bool calibration_outdated; /* a stored one is for an older burn loop */
+    Delta *sums;               /* the same, since session_begin() */
     int64_t sum_elapsed_ns;
     Reading reading;
 } Session;

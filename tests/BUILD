@@ -1,10 +1,11 @@
-UNIT = [path[len("unit/"):-len(".c")] for path in glob(["unit/*_test.c"])]
+UNIT = [path[len("unit/"):-len(".c")] for path in glob(["unit/**/*_test.c"])]
 
 E2E = [path[len("e2e/"):-len(".py")] for path in glob(["e2e/test_*.py"])]
 
 # Sanitizers change what these measure or package.
 UNSANITIZED = [
     "test_accuracy",
+    "test_kernel_work",
     "test_package",
     "test_yielding",
 ]
@@ -14,7 +15,9 @@ RIG = [
     "rig.py",
     "//:commands",
     "//tests/helpers:fake_set",
+    "//tests/helpers:kernel_load",
     "//tests/helpers:load",
+    "//tests/helpers:plain",
 ]
 
 LEAKS = {"LSAN_OPTIONS": "suppressions=tests/fuzz/leaks.txt:print_suppressions=0"}
@@ -29,7 +32,7 @@ cc_library(
     ],
     linkopts = ["-lcmocka"],
     deps = [
-        "//burner",
+        "//burner/launcher",
         "//common",
         "//config",
         "//reporter",

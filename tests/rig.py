@@ -92,6 +92,25 @@ def fixed_work(seconds: float) -> list[object]:
     return [HELPERS / "load", "fixed", 30, 1, seconds * 1e6, 0]
 
 
+def receiving_on(cpu: int) -> list[str]:
+    """A prefix: a network of its own, whose loopback hands what it receives to this CPU."""
+    mask = f"{1 << cpu % 32:x}" + ",00000000" * (cpu // 32)
+    steps = ["mount -t sysfs none /sys", "ip link set lo up"]
+    steps += [f"echo {mask} >/sys/class/net/lo/queues/rx-0/rps_cpus", 'exec "$@"']
+    return ["unshare", "-nm", "sh", "-c", " && ".join(steps), "sh"]
+
+
+def kernel_seconds() -> list[float]:
+    """The fields of /proc/stat for CPU."""
+    lines = Path("/proc/stat").read_text().splitlines()
+    fields = next(line.split() for line in lines if line.startswith(f"cpu{CPU} "))
+    return [int(field) / 100 for field in fields[1:]]
+
+
+def stolen_seconds() -> float:
+    return kernel_seconds()[7]
+
+
 def in_cgroup(directory: Path) -> list[str]:
     return ["sh", "-c", 'echo $$ > "$0/cgroup.procs" && exec "$@"', str(directory)]
 
@@ -246,6 +265,19 @@ class Rig:
         """Saturating, unless told otherwise."""
         words = [HELPERS / "load", kind, LIFE_S, period_us, busy_us, phase_us]
         return self._ready(self.start(*prefix, *pinned(cpu), *words))
+
+    def kernel_load(self, kind: str, count: int, period_us: float) -> Process:
+        """Kernel work on CPU, driven from another where the kind allows."""
+        network = receiving_on(CPU) if kind in ("udp", "tcp") else []
+        words = [HELPERS / "kernel_load", kind, LIFE_S, count, period_us, CPU]
+        return self._ready(self.start(*network, *pinned(CPUS[0]), *words))
+
+    def loop_speed(self, seconds: float) -> float:
+        """The plain loop's work a second on CPU, over the time that the steal clock leaves."""
+        before = stolen_seconds()
+        start, end, speed = map(float, self.out(*pinned(CPU), HELPERS / "plain", seconds).split())
+        stolen = stolen_seconds() - before
+        return speed / max(1 - stolen / (end - start), 0.01)
 
     def fake_set(self, cpus: str, prefix: Sequence[str] = ()) -> Process:
         return self._ready(self.start(*prefix, HELPERS / "fake_set", self.name, cpus, LIFE_S))

@@ -1,171 +1,91 @@
-"""Each tool's error against the load's own CPU clock."""
+"""Every tool's error on every load."""
 
-import json
-import random
 import statistics
-import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import Path
+from collections.abc import Iterable
 
-from bench import ASIDE, Bench, print_table, spread
+import kernel_loads
+import task_loads
+import tools
+from bench import ASIDE, Bench, print_table
 from chart import draw_chart
-from rig import CPU, TICK_US, Record, Rig, controller_root, finish, pinned, row, window
+from rig import CPU
 
-Span = tuple[float, float]
-Figures = dict[str, tuple[float, Span]]
-Stop = Callable[[], Record]
-Start = Callable[[Rig], Stop]
+TOOLS = ["dtop", *tools.PASSIVE, "original"]
 
-PEERS = ["mpstat", "kernel idle", "original", "original, other terminal"]
+# Signed errors, by load and tool.
+Errors = dict[str, dict[str, list[float]]]
 
 
-def own_load(period_us: float, share: float, phase_us: float, kind: str = "grid") -> Start:
-    def start(rig: Rig) -> Stop:
-        words = (round(period_us), round(period_us) * share, round(phase_us))
-        return partial(finish, rig.load(*words, kind=kind))
-
-    return start
+def sizes(errors: Errors, loads: Iterable[str], tool: str) -> list[float]:
+    return [abs(error) for load in loads for error in errors[load].get(tool, [])]
 
 
-def no_load(_rig: Rig) -> Stop:
-    return lambda: Record([[0, 0], [1, 0]])
+def tabulate(title: str, errors: Errors, loads: list[str]) -> dict[str, tuple[float, float]]:
+    """Prints each load's mean signed error. Returns each tool's mean and worst size of error."""
+    names = [tool for tool in [*TOOLS, "dtop task"] if sizes(errors, loads, tool)]
+    rows = [[x, *(f"{statistics.mean(errors[x][tool]):+.2f}" for tool in names)] for x in loads]
+    every = {tool: sizes(errors, loads, tool) for tool in names}
+    found = {tool: (statistics.mean(values), max(values)) for tool, values in every.items()}
+    for index, label in enumerate(["mean", "worst"]):
+        rows.append([f"**{label}**", *(f"**{found[tool][index]:.2f}**" for tool in names)])
+    print_table([title, *names], rows)
+    return found
 
 
-def stress_ng(percent: int) -> Start:
-    """Its worker keeps no record, so a watcher on another CPU reads the worker's clock."""
-
-    def start(rig: Rig) -> Stop:
-        words = ["--cpu=1", "--cpu-method=int64", f"--cpu-load={percent}", "--cpu-load-slice=10"]
-        parent = rig.start(*pinned(CPU), "stress-ng", "-q", "-t100", *words)
-        time.sleep(0.5)
-        worker = Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text().split()[0]
-        watch = f'while read -r ns _ </proc/{worker}/schedstat; do echo "${{EPOCHREALTIME/./}}000 $ns"; read -rt 0.02 <>idle; done'
-        rig.run("mkfifo", "idle")
-        watcher = rig.start(*ASIDE, "bash", "-c", watch)
-
-        def stop() -> Record:
-            time.sleep(0.05)
-            parent.terminate()
-            parent.wait()
-            return Record.parse(watcher.communicate()[0])
-
-        return stop
-
-    return start
+def against_best(bench: Bench, what: str, found: dict[str, tuple[float, float]]) -> None:
+    best = min((tool for tool in tools.PASSIVE if tool in found), key=lambda tool: found[tool][0])
+    ratio = found["dtop"][0] / found[best][0]
+    bench.at_most(f"{what}: mean error over the best passive peer's ({best})", ratio, 0.5)
 
 
-def draw_loads(draw: random.Random) -> dict[str, Start]:
-    """Up to 250 wake-ups a second."""
-    least_us = max(TICK_US, 4000)
-
-    def period() -> float:
-        return float(least_us * 25 ** draw.random())
-
-    loads: dict[str, Start] = {"idle": no_load}
-    for percent in 1, 5, 25, 50, 75, 100:
-        loads[f"{percent}%"] = own_load(period(), percent / 100, draw.uniform(0, least_us))
-    share = draw.uniform(0.3, 0.7) * TICK_US / least_us
-    return loads | {
-        "dodging the tick": own_load(least_us, share, draw.uniform(0.05, 0.2) * TICK_US),
-        "across the tick": own_load(least_us, share, draw.uniform(0.75, 0.95) * TICK_US),
-        "drifting against it": own_load(least_us + draw.uniform(1, 8), share, 0),
-        "random bursts": own_load(
-            2 * period(), draw.uniform(0.1, 0.6), draw.random() * 1e6, "random"
-        ),
-        "short-lived processes": own_load(
-            draw.uniform(12e3, 30e3), draw.uniform(0.05, 0.3), 0, "fork"
-        ),
-        "stress-ng": stress_ng(draw.randint(20, 70)),
-    }
-
-
-def kernel_seconds() -> tuple[float, float, float | None]:
-    """Idle, steal, and where cgroup v1 has it, run time."""
-    lines = Path("/proc/stat").read_text().splitlines()
-    fields = next(line.split() for line in lines if line.startswith(f"cpu{CPU} "))
-    root = controller_root("cpuacct")
-    ran = int((root / "cpuacct.usage_percpu").read_text().split()[CPU]) / 1e9 if root else None
-    return (int(fields[4]) + int(fields[5])) / 100, int(fields[8]) / 100, ran
-
-
-def passive(bench: Bench) -> Figures:
-    start, before = time.time(), kernel_seconds()
-    text = bench.rig.out(*ASIDE, "mpstat", "-P", CPU, "-o", "JSON", bench.seconds, 1)
-    end, after = time.time(), kernel_seconds()
-    shares = json.loads(text)["sysstat"]["hosts"][0]["statistics"][0]["cpu-load"][0]
-    busy = 100 - shares["idle"] - shares["iowait"] - shares["steal"]
-    idle = after[0] - before[0] + after[1] - before[1]
-    figures = {
-        "mpstat": (busy, (end - bench.seconds, end)),
-        "kernel idle": (100 * (1 - idle / (end - start)), (start, end)),
-    }
-    if after[2] and before[2]:
-        figures["cpuacct"] = (100 * (after[2] - before[2]) / (end - start), (start, end))
-    return figures
-
-
-def dtop(bench: Bench) -> Figures:
+def calibrate(bench: Bench) -> None:
     with bench.rig.burners():
-        before = kernel_seconds()[1]
-        reading = bench.reading()
-        stolen = kernel_seconds()[1] - before
-    # The peers and the truth are shares of the wall clock; dtop's are of the time not stolen.
-    kept = 1 - stolen / reading["elapsed"]
-    figures = {"dtop": row(reading)["util"], "dtop task": row(reading)["task"]}
-    return {name: (value * kept, window(reading)) for name, value in figures.items()}
+        bench.rig.calibrate(bench.seconds, ASIDE)
 
 
-def naive_score(bench: Bench, prefix: Sequence[str] = ()) -> tuple[float, Span]:
-    start, end, score = map(
-        float, bench.naive(bench.seconds, prefix=prefix).communicate()[0].split()
-    )
-    return score, (start, end)
+def measure_tasks(bench: Bench) -> Errors:
+    errors: Errors = defaultdict(lambda: defaultdict(list))
+    for _ in range(bench.repeats):
+        calibrate(bench)
+        at_rest = tools.naive_turn(bench, bench.seconds).percent
+        for load, start in task_loads.draw_loads(bench.random).items():
+            for tool, error in task_loads.errors_of(bench, start, at_rest).items():
+                errors[load][tool].append(error)
+    plain = [load for load in errors if load not in task_loads.TICK_LOCKED]
+    tabulate("task loads", errors, plain)
+    tabulate("tick-locked loads", errors, task_loads.TICK_LOCKED)
+    every = sizes(errors, errors, "dtop")
+    bench.at_most("task and tick-locked loads: mean error", statistics.mean(every), 0.15)
+    bench.at_most("task and tick-locked loads: worst error", max(every), 0.6)
+    return errors
 
 
-def original(bench: Bench, at_rest: float, name: str, prefix: Sequence[str]) -> Figures:
-    score, span = naive_score(bench, prefix)
-    return {name: (100 * (1 - score / at_rest), span)}
-
-
-def errors_of(bench: Bench, start: Start, tool: Callable[[], Figures]) -> dict[str, float]:
-    stop = start(bench.rig)
-    figures = tool()
-    record = stop()
-    return {name: abs(value - record.cpu(span)) for name, (value, span) in figures.items()}
+def measure_kernel(bench: Bench) -> Errors:
+    results: dict[str, list[kernel_loads.Result]] = defaultdict(list)
+    for _ in range(bench.repeats):
+        calibrate(bench)
+        with bench.rig.burners("--on-demand", "-t", 3600, "-P", CPU):
+            for load, shape in kernel_loads.draw_loads(bench.random).items():
+                results[load].append(kernel_loads.measure(bench, shape))
+    errors: Errors = {}
+    for load, runs in results.items():
+        name = f"{load} ({statistics.mean(run.truth for run in runs):.0f}%)"
+        errors[name] = {tool: [run.errors[tool] for run in runs] for tool in runs[0].errors}
+    found = tabulate("kernel work (truth)", errors, list(errors))
+    bench.at_most("kernel work: mean error", found["dtop"][0], 1)
+    bench.at_most("kernel work: worst error", found["dtop"][1], 3)
+    against_best(bench, "kernel work", found)
+    added = max(statistics.mean(run.added_steal for run in runs) for runs in results.values())
+    bench.at_most("steal that a load adds beyond the steal clock, at worst", added, 1)
+    states = [state for runs in results.values() for run in runs for state in run.states]
+    share = 100 * states.count("ok") / len(states)
+    bench.check("readings that are ok", f"{share:.1f}% of {len(states)}", "99%", share >= 99)
+    return errors
 
 
 def run(bench: Bench) -> None:
-    errors: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for _ in range(bench.repeats):
-        with bench.rig.burners():
-            bench.rig.calibrate(bench.seconds, ASIDE)
-        at_rest = naive_score(bench)[0]
-        tools = {
-            "dtop": partial(dtop, bench),
-            "passive": partial(passive, bench),
-            "same": partial(original, bench, at_rest, PEERS[2], []),
-            "other": partial(original, bench, at_rest, PEERS[3], ["setsid"]),
-        }
-        for load, start in draw_loads(bench.random).items():
-            trials = {name: partial(errors_of, bench, start, tool) for name, tool in tools.items()}
-            for (found,) in bench.interleave(trials, 1).values():
-                for tool, error in found.items():
-                    errors[tool][load].append(error)
-
-    every = {
-        tool: [x for runs in by_load.values() for x in runs] for tool, by_load in errors.items()
-    }
-    mean = {tool: statistics.mean(values) for tool, values in every.items()}
-    rows = [[load, *(spread(errors[tool][load]) for tool in errors)] for load in errors["dtop"]]
-    rows.append(["**mean**", *(f"**{mean[tool]:.2f}**" for tool in errors)])
-    rows.append(["**worst**", *(f"**{max(every[tool]):.2f}**" for tool in errors)])
-    print_table(["error in points", *errors], rows)
-    best = min(PEERS, key=mean.__getitem__)
-    bench.at_most("mean error of util", mean["dtop"], 0.25)
-    bench.at_most(f"that over the best peer's ({best})", mean["dtop"] / mean[best], 0.5)
-    bench.at_most("worst error of util", max(every["dtop"]), 1)
-    bench.at_most("mean error of task", mean["dtop task"], 0.15)
+    errors = measure_tasks(bench) | measure_kernel(bench)
     if bench.chart:
-        bench.chart.write_text(draw_chart({tool: errors[tool] for tool in ["dtop", *PEERS]}))
+        by_tool = {tool: {load: sizes(errors, [load], tool) for load in errors} for tool in TOOLS}
+        bench.chart.write_text(draw_chart({k: v for k, v in by_tool.items() if all(v.values())}))

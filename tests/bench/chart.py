@@ -1,11 +1,11 @@
-"""Draws each tool's median error on each load as an SVG dot plot."""
+"""Draws each tool's mean error on each load as an SVG dot plot."""
 
 import math
 import statistics
 from collections.abc import Mapping, Sequence
 
 COLOURS = ["#0072b2", "#d55e00", "#e69f00", "#009e73", "#cc79a7"]
-LEFT, DECADE, TOP, LINE = 170, 130, 70, 24
+LEFT, DECADE, TOP, LINE = 210, 120, 70, 24
 LEAST = 0.01
 
 
@@ -27,7 +27,7 @@ def mark(x: float, y: float, index: int) -> str:
 def draw_chart(errors: Mapping[str, Mapping[str, Sequence[float]]]) -> str:
     loads = list(next(iter(errors.values())))
     bottom = TOP + LINE * len(loads) - LINE // 2
-    parts = [text(10, 20, "Median error in points of one CPU (log scale; less is better)")]
+    parts = [text(10, 20, "Mean error in points of one CPU (log scale; less is better)")]
     for tick in 0.01, 0.1, 1, 10, 100:
         parts.append(f'<path d="M{position(tick):.0f} {TOP - 12}V{bottom}" stroke="#ccc"/>')
         parts.append(text(position(tick), bottom + 16, "≤" * (tick == LEAST) + f"{tick}", "middle"))
@@ -36,7 +36,7 @@ def draw_chart(errors: Mapping[str, Mapping[str, Sequence[float]]]) -> str:
         parts.append(f'<path d="M{LEFT} {y}H{position(100):.0f}" stroke="#eee"/>')
         parts.append(text(LEFT - 12, y + 4, load, "end"))
         for index, by_load in enumerate(errors.values()):
-            parts.append(mark(position(statistics.median(by_load[load])), y, index))
+            parts.append(mark(position(statistics.mean(by_load[load])), y, index))
     x = LEFT
     for index, tool in enumerate(errors):
         parts += [mark(x, 40, index), text(x + 10, 44, tool)]

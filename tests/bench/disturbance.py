@@ -37,7 +37,7 @@ def bursts_everywhere(bench: Bench, prefix: Sequence[str]) -> float:
 def build_speed(bench: Bench) -> float:
     """Compiles dtop's own sources with make, unpinned."""
     sources = [
-        path for part in ("common", "config", "reporter") for path in ROOT.glob(f"{part}/*.c")
+        path for part in ("common", "config", "reporter") for path in ROOT.glob(f"{part}/**/*.c")
     ]
     recipe = f"\tgcc -O2 -D_GNU_SOURCE -I{ROOT} -c $(basename $@).c -o /dev/null\n"
     rules = (

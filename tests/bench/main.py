@@ -10,11 +10,13 @@ import commands
 import disturbance
 import overhead
 import resolution
+import stalls
 from bench import Bench
 from rig import CPUS, Rig
 
 PARTS = {
     "accuracy": accuracy.run,
+    "stalls": stalls.run,
     "resolution": resolution.run,
     "disturbance": disturbance.run,
     "overhead": overhead.run,
@@ -29,7 +31,11 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--seconds", type=int, default=5, help="of each trial")
     parser.add_argument("--chart", type=Path, help="draw the errors in this SVG file")
+    parser.add_argument("--quick", action="store_true", help="each kind of load once, briefly")
     options = parser.parse_args()
+    if options.quick:
+        options.repeats, options.seconds = 1, 2
+        options.parts = options.parts or ["accuracy", "disturbance"]
     if not set(options.parts) <= set(PARTS):
         parser.error(f"the parts are {', '.join(PARTS)}")
     if os.geteuid() != 0 or len(CPUS) < 2:

@@ -92,7 +92,7 @@ def test_first_run_calibrates_and_later_runs_do_not(rig):
 
 
 def test_busy_machine_is_not_a_baseline_unless_forced(rig):
-    rig.launch()
+    rig.launch("-P", CPU)
     load = rig.load(10_000, 5_000)
     assert "--force" in refusal(rig.run("dtop", "-c", "-i", 0.3))
     reading = rig.read("-si", 0.3)[0]
@@ -110,6 +110,18 @@ def test_calibration_that_does_not_fit_is_not_applied(running, key):
     running.calibration.write_text(text)
     assert row(running.read("-si", 0.1)[0])["util"] > -20
     assert key == "cpu" or running.calibration.read_text() == text
+
+
+@pytest.mark.parametrize("loop", ["1/cycles", "1/vdso"])
+def test_calibration_of_an_older_dtop_is_renewed_unasked(running, loop):
+    text = re.sub(r"free_pct = .*", "free_pct = 40;", running.calibration.read_text())
+    running.calibration.write_text(re.sub("burn_loop = .*", f'burn_loop = "{loop}";', text))
+    for _ in range(10):
+        result = running.run("dtop-report", "-o", "json", "-si", 0.1)
+        assert row(parse_lines(result.stdout)[0])["util"] > -20
+        if "older dtop; made a new one" in result.stderr:
+            break
+    assert "made a new one" in result.stderr and loop not in running.calibration.read_text()
 
 
 @pytest.mark.two_cpus

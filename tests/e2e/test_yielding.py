@@ -1,7 +1,6 @@
 """Burners leave the workload its CPU, and stay right under cgroup limits."""
 
 import os
-import re
 import signal
 import time
 from pathlib import Path
@@ -10,8 +9,6 @@ import pytest
 from rig import CPU, CPUS, NOBODY, Trial, finish, in_cgroup, pinned, refusal, row
 
 pytestmark = pytest.mark.root
-
-KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
 
 
 def set_quota(group, percent):
@@ -170,15 +167,19 @@ def test_cpu_that_leaves_the_cpuset_and_returns(rig, cgroup):
 
 
 @pytest.mark.two_cpus
-def test_real_time_task_reads_as_full_and_stop_is_prompt(running):
+def test_real_time_task_keeps_what_it_has_alone_and_stop_is_prompt(running):
     if running.run("chrt", "-f", 1, "true").returncode:
         pytest.skip("real-time policies are not permitted here")
     real_time = ["timeout", "10", "chrt", "-f", "1"]
     trial = running.trial(running.load(prefix=real_time), 1, 5)
     assert trial.state == "ok" and trial.error() < 1
-    # Before Linux 6.12, the kernel throttles such a task with or without burners.
-    if KERNEL >= (6, 12):
-        assert trial.kept > 98 and trial.median("util") > 99.9
+    running.stop()
+    # Some kernels throttle such a task to 95% by themselves.
+    alone = running.load(prefix=real_time)
+    time.sleep(3)
+    record = finish(alone)
+    assert trial.kept > record.cpu((record.times[-1] - 2, record.times[-1])) - 2
+    running.launch()
     running.load(prefix=real_time)
     time.sleep(0.2)
     start = time.monotonic()

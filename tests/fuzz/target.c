@@ -2,10 +2,11 @@
 
 #include "common/clock.h"
 #include "common/number.h"
-#include "common/segment.h"
+#include "common/segment/segment.h"
 #include "config/arguments.h"
 #include "config/settings.h"
-#include "reporter/reading.h"
+#include "reporter/model/reading.h"
+#include "reporter/source/kernelstat.h"
 
 #include <math.h>
 #include <string.h>
@@ -86,14 +87,16 @@ static void fuzz_segment(char *text, size_t size)
 /* Counters from the input's bytes, and the same bytes as /proc/stat. */
 static void fuzz_counters(char *text, size_t size)
 {
-    KernelCursor cursor = {text, text, 0, (IdleSource)(size % 4)};
-    Mark before = {.lives = 1, .kernel.listed = true, .witnessed = size & 4};
-    Mark now = {NS_PER_S, 1, .kernel = kernelstat_parse(&cursor, 0), .witnessed = size & 8};
+    Regime regime = {(IdleSource)(size % 4), procstat_accounts_irq(text),
+                     cmdline_disables_nohz(text)};
+    KernelCursor cursor = {text, text, 0, regime.idle_source};
+    Snapshot before = {.generation = 1, .kernel.listed = true, .flushed = size & 4};
+    Snapshot now = {NS_PER_S, 1, .kernel = kernelstat_parse(&cursor, 0), .flushed = size & 8};
     now.kernel.listed = true;
     size_t taken = MIN(size, sizeof now.tally);
     memcpy(now.tally, text + size - taken, taken);
     Delta delta;
-    if (!delta_between(&before, &now, &delta))
+    if (!delta_between(&before, &now, regime, &delta))
         return;
     Row row = row_compute(0, &delta, &(Baseline){1, 99, 1}, false);
     require(row.state == STATE_NONE || (isfinite(row.value[COLUMN_UTIL]) && row.lost_s >= 0));

@@ -5,11 +5,13 @@
         srcs = [name + ".c"],
         linkopts = ["-lm"],
         visibility = ["//tests:__subpackages__"],
-        deps = ["//common"],
+        deps = ["//common/segment"],
     )
     for name in [
         "fake_set",
+        "kernel_load",
         "load",
         "naive",
+        "plain",
     ]
 ]

@@ -6,18 +6,19 @@
  * CPU n is (n * 37 + 10) % 100 percent busy. Prints "ready", and runs until SECONDS or SIGTERM.
  */
 #include "common/clock.h"
-#include "common/gaps.h"
-#include "common/segment.h"
+#include "common/segment/gaps.h"
+#include "common/segment/segment.h"
 
 #include <signal.h>
 #include <stdio.h>
 
-static void advance(Slot *slot, uint32_t *depth, int64_t elapsed_ns)
+static void advance(Slot *slot, uint32_t *depth, int64_t elapsed_ns, int64_t present_ns)
 {
     int64_t lost_ns = elapsed_ns * ((slot->cpu * 37 + 10) % 100) / 100;
     counter_add(&slot->tally[TALLY_SOAKED_NS], elapsed_ns - lost_ns);
     counter_add(&slot->tally[TALLY_SLICES], (elapsed_ns - lost_ns) / 40);
     counter_add(&slot->tally[TALLY_IRQ_NS], lost_ns / 8);
+    counter_set(&slot->heartbeat_ns, (uint64_t)present_ns);
     gaps_record(slot, depth, lost_ns);
 }
 
@@ -37,7 +38,7 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     for (uint32_t i = 0; i < segment.slot_count; i++)
-        counter_set(&segment.data->slots[i].lives, 1);
+        counter_set(&segment.data->slots[i].generation, 1);
     atomic_store(&segment.data->ready, true);
     puts("ready");
     fflush(stdout);
@@ -48,7 +49,7 @@ int main(int argc, char **argv)
     while (sigtimedwait(&stop, NULL, &pause) < 0 && last_ns < end_ns) {
         int64_t elapsed_ns = now_ns() - last_ns;
         for (uint32_t i = 0; i < segment.slot_count; i++)
-            advance(&segment.data->slots[i], &depths[i], elapsed_ns);
+            advance(&segment.data->slots[i], &depths[i], elapsed_ns, last_ns + elapsed_ns);
         last_ns += elapsed_ns;
     }
     AUTO_FREE char *path = segment_path(argv[1]);

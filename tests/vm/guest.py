@@ -1,4 +1,4 @@
-"""A QEMU guest with Debian's stock kernel, driven through a shell on a serial port."""
+"""A QEMU guest with one of Debian's kernels, driven through a shell on a serial port."""
 
 from __future__ import annotations
 
@@ -21,12 +21,13 @@ def inside(group: str) -> str:
 
 
 class Guest:
-    def __init__(self, rig: Rig, cpus: int, parameters: str = "") -> None:
+    def __init__(self, rig: Rig, cpus: int, parameters: str = "", kernel: str = "cloud") -> None:
         images = Path(os.environ["DTOP_VM_IMAGES"])
         tree = rig.dir / "tree"
         (tree / "opt").mkdir(parents=True)
         shutil.copy(ROOT / "tests/vm/init.sh", tree / "init")
-        shutil.copy(HELPERS / "load", tree / "opt")
+        for helper in "load", "kernel_load", "plain":
+            shutil.copy(HELPERS / helper, tree / "opt")
         shutil.copy(BUILT / "dtop.deb", tree)
         initrd = shutil.copy(images / "root.cpio", rig.dir)
         rig.out("sh", "-c", f"find . -mindepth 1 | cpio -o -H newc -R 0:0 >>{initrd}", cwd=tree)
@@ -34,7 +35,7 @@ class Guest:
         self.qemu = rig.start(
             *["timeout", LIFE_S, "qemu-system-x86_64", "-nodefaults", "-display", "none"],
             *["-nic", "none", "-no-reboot", "-m", 1024, "-smp", cpus, "-cpu", "qemu64"],
-            *["-kernel", images / "vmlinuz", "-initrd", initrd],
+            *["-kernel", images / f"vmlinuz-{kernel}", "-initrd", initrd],
             *["-append", f"console=ttyS0 quiet panic=-1 {parameters}"],
             *["-serial", f"file:{self.console}", "-serial", "stdio"],
             stdin=subprocess.PIPE,

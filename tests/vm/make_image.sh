@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Makes DIRECTORY/vmlinuz and DIRECTORY/root.cpio from Debian's packages, unless they are there.
+# Makes DIRECTORY/vmlinuz-{cloud,rt} and DIRECTORY/root.cpio from Debian's packages, unless they are there.
 # The packages are downloaded and unpacked, not installed.
 set -euo pipefail
 images=$1
 stamp=$(sha256sum <"$0")
 [[ $(cat "$images/stamp" 2>/dev/null) != "$stamp" ]] || exit 0
 
-echo "Unpacking a kernel and a root file system for the VM into $images"
+echo "Unpacking two kernels and a root file system for the VM into $images"
 mkdir -p "$images"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -18,10 +18,13 @@ apt=(-qq -o Debug::NoLocking=1 -o "APT::Sandbox::User=$(id -un)" -o "Dir::Cache=
 apt-get "${apt[@]}" update
 apt-get "${apt[@]}" install --download-only --no-install-recommends busybox-static systemd dbus \
     util-linux dpkg dash coreutils init-system-helpers perl-base diffutils libc-bin \
-    libconfig9 libjansson4 libncursesw6
-kernel=$(apt-cache "${apt[@]}" depends linux-image-cloud-amd64 | sed -n 's/ *Depends: //p')
-apt-get "${apt[@]}" download "$kernel"
-dpkg-deb --fsys-tarfile "$kernel"_*.deb | tar -xO --wildcards './boot/vmlinuz-*' >"$images/vmlinuz"
+    libconfig9 libjansson4 libncursesw6 libsystemd0
+for flavour in cloud rt; do
+    kernel=$(apt-cache "${apt[@]}" depends "linux-image-$flavour-amd64" | sed -n 's/ *Depends: //p')
+    apt-get "${apt[@]}" download "$kernel"
+    dpkg-deb --fsys-tarfile "$kernel"_*.deb |
+        tar -xO --wildcards './boot/vmlinuz-*' >"$images/vmlinuz-$flavour"
+done
 
 ln -s usr/{bin,sbin,lib,lib64} root
 for package in archives/*.deb; do

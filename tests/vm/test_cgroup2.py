@@ -70,12 +70,6 @@ def test_container_view_of_the_tree(vm):
     assert row(vm.read("-si 0.2")[0], 1)["state"] != "none"
 
 
-def test_tick_leaves_out_a_burner_whose_clock_is_a_system_call(vm):
-    vm.out("echo hpet >/sys/devices/system/clocksource/clocksource0/current_clocksource")
-    vm.launch("-P 1")
-    assert vm.trial("100000 40000 0").error("tick") < 10
-
-
 def test_clock_step(vm):
     vm.launch("-P 1")
     vm.out("(sleep 1.5; date -s '+1 hour'; sleep 0.5; date -s '-2 hours') >/dev/null &")

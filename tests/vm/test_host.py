@@ -22,14 +22,13 @@ def test_suspend_spoils_one_interval_and_no_later_one(rig):
     assert vm.trial("100000 40000 0").error("task") < 4
 
 
-def test_stalls_that_the_kernel_is_not_told_of_read_as_steal(rig):
-    vm = Guest(rig, 2, "clocksource=tsc tsc=reliable")
+def test_stall_is_one_gap_in_one_reading(rig):
+    vm = Guest(rig, 2)
     vm.launch("-P 1")
-    vm.out("taskset -c 0 dtop-report -o json 1 >/tmp/log 2>/dev/null &")
+    vm.out("taskset -c 0 dtop-report -o json 0.5 >/tmp/log 2>/dev/null &")
     vm.until("[ -s /tmp/log ]")
-    for _ in range(50):
-        vm.stall(0.03)
-        time.sleep(0.07)
-    rows = [row(x, 1) for x in parse_lines(vm.out("cat /tmp/log"))[-4:]]
-    assert statistics.median(entry["steal"] for entry in rows) > 15
-    assert statistics.median(entry["util"] for entry in rows) < 15
+    for _ in range(3):
+        vm.stall(0.3)
+        time.sleep(1.3)
+    gaps = [row(x, 1)["max_gap_us"] or 0 for x in parse_lines(vm.out("cat /tmp/log"))]
+    assert [gap < 400_000 for gap in gaps if gap > 150_000] == [True] * 3

@@ -1,4 +1,4 @@
-"""Held-back burners where idle time goes by ticks: since Linux 7.2, or as here with nohz=off."""
+"""Held-back burners where idle time goes by ticks: since Linux 7.2, or as here with nohz=0."""
 
 import pytest
 from guest import AS_USER, CGROUPS, Guest, inside
@@ -15,7 +15,7 @@ LOADS = {
 @pytest.fixture(scope="module")
 def booted():
     with Rig() as rig:
-        guest = Guest(rig, 2, "nohz=off")
+        guest = Guest(rig, 2, "nohz=0")
         guest.out(f"mkdir {CGROUPS}/capped; echo 20000 100000 >{CGROUPS}/capped/cpu.max")
         yield guest
 

@@ -1,0 +1,164 @@
+#include "burner/launcher/placement.h"
+
+#include "burner/launcher/systemd.h"
+#include "common/clock.h"
+#include "common/file.h"
+
+#include <linux/magic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+static bool move_to(const char *directory, pid_t pid)
+{
+    AUTO_FREE char *text = text_format("%d", pid);
+    return file_write_value(directory, "cgroup.procs", text);
+}
+
+static bool is_cgroup(const char *directory)
+{
+    struct statfs system;
+    return statfs(directory, &system) == 0 &&
+           (system.f_type == CGROUP_SUPER_MAGIC || system.f_type == CGROUP2_SUPER_MAGIC);
+}
+
+void placement_remove_cgroup(const char *directory)
+{
+    int64_t deadline_ns = now_ns() + 2 * NS_PER_S;
+    while (is_cgroup(directory) && rmdir(directory) != 0 && errno == EBUSY &&
+           now_ns() < deadline_ns)
+        sleep_ns(NS_PER_MS);
+}
+
+static void announce(const Placement *placement, const char *directory)
+{
+    SegmentData *data = placement->announce;
+    snprintf(data->cgroup, sizeof data->cgroup, "%.1023s", directory);
+    data->owns_cgroup = placement->owns_directory;
+    atomic_store(&data->yielding, placement->yielding);
+}
+
+/* Makes placement->directory with idle priority, or before Linux 5.15 with the least weight. */
+static bool make_idle_group(Placement *placement, Error *error)
+{
+    const char *directory = placement->directory;
+    if (strlen(directory) >= sizeof placement->announce->cgroup)
+        return fail(error, "the cgroup's path is too long");
+    if (mkdir(directory, 0755) != 0)
+        return fail_errno(error, "cannot create the cgroup %s", directory);
+    placement->owns_directory = true;
+    announce(placement, directory);
+    return file_write_value(directory, "cpu.idle", "1") ||
+           file_write_value(directory, "cpu.weight", "1") ||
+           file_write_value(directory, "cpu.shares", "2") ||
+           fail(error, "the cpu controller is not enabled for %s", directory);
+}
+
+static bool open_given(Placement *placement, const char *path, Error *error)
+{
+    const Cgroup *home = &placement->home;
+    AUTO_FREE char *parent = file_directory(path);
+    bool absolute = *path == '/' && (is_cgroup(path) || is_cgroup(parent));
+    if (!absolute && !home->version)
+        return fail(error, "--cgroup %s: no cgroup tree is mounted", path);
+    if (!absolute && strstr(path, ".."))
+        return fail(error, "--cgroup %s: not a path within the cgroup tree", path);
+    placement->directory =
+        absolute ? must(strdup(path)) : text_format("%s/%s", home->mount, path + strspn(path, "/"));
+    placement->yielding = YIELD_GIVEN_CGROUP;
+    return is_cgroup(placement->directory) || make_idle_group(placement, error);
+}
+
+static Yielding means_without_cgroup(const Cgroup *home)
+{
+    char enabled[8];
+    file_read_value("/proc/sys/kernel", "sched_autogroup_enabled", enabled, sizeof enabled);
+    if (home->version && cgroup_is_idle(home))
+        return YIELD_IDLE_CGROUP;
+    if (*enabled == '1' && (!home->version || cgroup_schedules_at_root(home)))
+        return YIELD_AUTOGROUP;
+    return YIELD_BACKOFF;
+}
+
+static void do_without_cgroup(Placement *placement)
+{
+    placement_close(placement);
+    placement->yielding = means_without_cgroup(&placement->home);
+}
+
+bool placement_open(Placement *placement, const Options *options, SegmentData *data, Error *error)
+{
+    *placement = (Placement){.announce = data};
+    Cgroup *home = &placement->home;
+    if (!cgroup_of(getpid(), home))
+        *home = (Cgroup){0};
+    if (options->cgroup)
+        return open_given(placement, options->cgroup, error);
+
+    bool may_move =
+        !options->no_cgroup && home->version && !cgroup_is_limited(home) && !cgroup_is_idle(home);
+    if (may_move && systemd_is_running()) {
+        placement->yielding = YIELD_IDLE_SLICE;
+        may_move = geteuid() == 0;
+    } else if (may_move) {
+        Error ignored;
+        placement->yielding = YIELD_IDLE_CGROUP;
+        placement->directory = text_format("%s/dtop.%s.%d", home->mount, options->name, getpid());
+        may_move = make_idle_group(placement, &ignored);
+    }
+    if (!may_move)
+        do_without_cgroup(placement);
+    return true;
+}
+
+bool placement_admit(Placement *placement, const pid_t *pids, uint32_t count, Error *error)
+{
+    Cgroup group;
+    if (placement->yielding == YIELD_IDLE_SLICE &&
+        !(systemd_adopt(pids, count) && cgroup_of(pids[0], &group) && cgroup_is_idle(&group)))
+        placement->yielding = YIELD_BACKOFF;
+    for (uint32_t i = 0; placement->directory && i < count; i++) {
+        if (move_to(placement->directory, pids[i]) || errno == ESRCH)
+            continue;
+        if (placement->yielding == YIELD_GIVEN_CGROUP || i > 0)
+            return fail_errno(error, "cannot move a burner into %s", placement->directory);
+        placement_close(placement);
+        placement->yielding = YIELD_BACKOFF;
+    }
+    announce(placement, placement->directory         ? placement->directory
+                        : cgroup_of(pids[0], &group) ? group.directory
+                                                     : "");
+    return true;
+}
+
+void placement_release(const Placement *placement, pid_t pid)
+{
+    if (placement->directory && placement->home.version)
+        move_to(placement->home.directory, pid);
+}
+
+void placement_close(Placement *placement)
+{
+    if (placement->owns_directory)
+        placement_remove_cgroup(placement->directory);
+    free(placement->directory);
+    placement->directory = NULL;
+    placement->owns_directory = false;
+}
+
+bool placement_enter_autogroup(void)
+{
+    /* Without a new session, this would renice the caller's terminal. */
+    if (setsid() < 0)
+        return false;
+    /* The kernel allows unprivileged users one such write in 100 ms, machine-wide. */
+    for (int attempt = 0; attempt < 100; attempt++) {
+        if (file_write_value("/proc/self", "autogroup", "19"))
+            return true;
+        if (errno != EAGAIN)
+            break;
+        sleep_ns(10 * NS_PER_MS);
+    }
+    return false;
+}

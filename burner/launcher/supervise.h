@@ -1,0 +1,16 @@
+/* The launcher's watch over a running set: signals, deaths, readers, and the segment itself. */
+#pragma once
+
+#include "burner/launcher/workers.h"
+
+typedef struct {
+    int signal_fd, inotify_fd;
+} Watch;
+
+/* Blocks the signals that end a launcher. From here on they wait for supervise(). */
+bool watch_signals(Watch *watch, Error *error);
+bool watch_segment(Watch *watch, const Segment *segment, Error *error);
+void watch_close(Watch *watch);
+
+/* Returns when the set should end: true if that was asked for. */
+bool supervise(const Watch *watch, Workers *workers, const Options *options, Error *error);

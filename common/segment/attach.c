@@ -1,0 +1,113 @@
+#include "common/segment/attach.h"
+
+#include "common/clock.h"
+
+#include <fcntl.h>
+
+#define PATIENCE_NS (5 * NS_PER_S)
+#define PUBLISH_NS (100 * NS_PER_MS)
+
+static SetState no_burners(const char *name, const char *detail, Error *error)
+{
+    error_set(error, 0,
+              "no burners are running in set '%s'%s; start them with 'dtop-launch', or use 'dtop'",
+              name, detail);
+    return SET_ABSENT;
+}
+
+static SetState look(Segment *segment, const char *name, Error *error)
+{
+    AUTO_FREE char *path = segment_path(name);
+    if (!segment_open(segment, name)) {
+        if (errno == ENOENT)
+            return no_burners(name, "", error);
+        error_set(error, errno, "cannot open %s", path);
+        return SET_UNUSABLE;
+    }
+    if (!segment_trusted(segment)) {
+        error_set(error, 0,
+                  "%s is owned by user %u, neither root nor you, so it is not trusted; a set that "
+                  "root starts serves everyone",
+                  path, segment->owner);
+        return segment_launcher(segment) < 0 ? SET_ABSENT : SET_UNUSABLE;
+    }
+    bool sound = segment_map(segment, error);
+    if (segment_launcher(segment) < 0)
+        return sound ? no_burners(name, " (its launcher died)", error) : SET_ABSENT;
+    return sound ? SET_RUNNING : SET_UNUSABLE;
+}
+
+SetState set_find(Segment *segment, const char *name, Error *error)
+{
+    int64_t start_ns = now_ns();
+    for (;;) {
+        SetState state = look(segment, name, error);
+        int64_t waited_ns = now_ns() - start_ns;
+        if (state == SET_RUNNING && atomic_load(&segment->data->ready))
+            return state;
+        /* A segment that has just been created is empty for a moment. */
+        bool unpublished = state != SET_RUNNING && segment->fd >= 0 && waited_ns < PUBLISH_NS &&
+                           (!segment->data || atomic_load(&segment->data->magic) == 0);
+        segment_close(segment);
+        if (state != SET_RUNNING && !unpublished)
+            return state;
+        if (waited_ns > PATIENCE_NS) {
+            error_set(error, 0, "set '%s' has not finished starting", name);
+            return SET_UNUSABLE;
+        }
+        sleep_ns(NS_PER_MS);
+    }
+}
+
+static bool ring_launcher(const Segment *segment)
+{
+    char byte = 0;
+    return pread(segment->fd, &byte, 1, 0) == 1;
+}
+
+SetState set_attach(Segment *segment, const char *name, Error *error)
+{
+    SetState state = set_find(segment, name, error);
+    if (state != SET_RUNNING)
+        return state;
+    if (!segment_lock(segment, LOCK_READERS, F_RDLCK) || !ring_launcher(segment)) {
+        set_await_end(segment);
+        segment_close(segment);
+        return no_burners(name, " (it has just ended)", error);
+    }
+    int64_t deadline_ns = now_ns() + PATIENCE_NS;
+    while (atomic_load(&segment->data->parked)) {
+        if (now_ns() > deadline_ns) {
+            error_set(error, 0, "the launcher of set '%s' does not wake its burners", name);
+            segment_close(segment);
+            return SET_UNUSABLE;
+        }
+        sleep_ns(200 * NS_PER_US);
+    }
+    segment_await_burners(segment);
+    return SET_RUNNING;
+}
+
+void set_detach(Segment *segment)
+{
+    if (segment->data && atomic_load(&segment->data->transient)) {
+        segment_lock(segment, LOCK_READERS, F_UNLCK);
+        ring_launcher(segment);
+        int64_t deadline_ns = now_ns() + PATIENCE_NS;
+        while (segment_launcher(segment) >= 0 && !segment_has_readers(segment) &&
+               now_ns() < deadline_ns)
+            sleep_ns(500 * NS_PER_US);
+    }
+    segment_close(segment);
+}
+
+bool set_await_end(const Segment *segment)
+{
+    int64_t deadline_ns = now_ns() + PATIENCE_NS;
+    while (segment_launcher(segment) >= 0) {
+        if (now_ns() > deadline_ns)
+            return false;
+        sleep_ns(NS_PER_MS);
+    }
+    return true;
+}

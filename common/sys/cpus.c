@@ -1,0 +1,127 @@
+#include "common/sys/cpus.h"
+
+#include <ctype.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+
+uint32_t cpus_count(const CpuSet *set)
+{
+    return (uint32_t)CPU_COUNT_S(sizeof *set, (const cpu_set_t *)set);
+}
+
+static void skip_spaces(const char **at)
+{
+    while (isspace((unsigned char)**at))
+        (*at)++;
+}
+
+/* Reads an id and the spaces after it. Leaves *id alone where there is none. */
+static bool read_id(const char **at, unsigned long *id)
+{
+    if (!isdigit((unsigned char)**at))
+        return false;
+    char *end = NULL;
+    *id = strtoul(*at, &end, 10);
+    *at = end;
+    skip_spaces(at);
+    return true;
+}
+
+static bool read_range(const char **at, const CpuSet *open_pool, CpuSet *set, Error *error)
+{
+    unsigned long first = 0;
+    unsigned long last = CPU_LIMIT - 1;
+    bool open = false;
+    if (strncasecmp(*at, "all", 3) == 0) {
+        *at += 3;
+        skip_spaces(at);
+        open = true;
+    } else if (!read_id(at, &first)) {
+        return fail(error, "not a CPU list such as 0,2,4-7");
+    } else if (**at == '-') {
+        (*at)++;
+        skip_spaces(at);
+        open = !read_id(at, &last);
+    } else {
+        last = first;
+    }
+    if (first >= CPU_LIMIT || last >= CPU_LIMIT)
+        return fail(error, "no such CPU; ids end at %d", CPU_LIMIT - 1);
+    if (first > last)
+        return fail(error, "the range %lu-%lu runs backwards", first, last);
+    for (uint32_t cpu = (uint32_t)first; cpu <= last; cpu++)
+        if (!open || cpus_has(open_pool, cpu))
+            cpus_add(set, cpu);
+    return true;
+}
+
+bool cpus_parse(const char *list, const CpuSet *open_pool, CpuSet *set, Error *error)
+{
+    *set = (CpuSet){0};
+    const char *at = list;
+    skip_spaces(&at);
+    do {
+        if (!read_range(&at, open_pool, set, error))
+            return fail_within(error, "'%.200s'", list);
+        if (*at == ',')
+            at++;
+        skip_spaces(&at);
+    } while (*at);
+    return true;
+}
+
+char *cpus_format(const CpuSet *set)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = must(open_memstream(&text, &size));
+    const char *separator = "";
+    for (uint32_t cpu = 0; cpu < CPU_LIMIT; cpu++) {
+        if (!cpus_has(set, cpu))
+            continue;
+        uint32_t first = cpu;
+        while (cpu + 1 < CPU_LIMIT && cpus_has(set, cpu + 1))
+            cpu++;
+        fprintf(stream, "%s%u", separator, first);
+        if (cpu > first)
+            fprintf(stream, "-%u", cpu);
+        separator = ",";
+    }
+    fclose(stream);
+    return must(text);
+}
+
+int cpus_first_outside(const CpuSet *set, const CpuSet *pool)
+{
+    for (uint32_t cpu = 0; cpu < CPU_LIMIT; cpu++)
+        if (cpus_has(set, cpu) && !cpus_has(pool, cpu))
+            return (int)cpu;
+    return -1;
+}
+
+CpuSet cpus_allowed(void)
+{
+    CpuSet set = {0};
+    sched_getaffinity(0, sizeof set, (cpu_set_t *)&set);
+    return set;
+}
+
+bool cpus_confine(pid_t pid, const CpuSet *set)
+{
+    return sched_setaffinity(pid, sizeof *set, (const cpu_set_t *)set) == 0;
+}
+
+bool cpus_pin(pid_t pid, uint32_t cpu)
+{
+    CpuSet set = {0};
+    cpus_add(&set, cpu);
+    return cpus_confine(pid, &set);
+}
+
+void cpus_unpin(pid_t pid)
+{
+    CpuSet every;
+    memset(&every, 0xff, sizeof every);
+    cpus_confine(pid, &every);
+}

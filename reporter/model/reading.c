@@ -1,0 +1,119 @@
+#include "reporter/model/reading.h"
+
+#include "common/clock.h"
+#include "reporter/model/idle.h"
+#include "reporter/model/shares.h"
+
+#include <math.h>
+
+const char *state_name(State state)
+{
+    static const char *const names[] = {"ok", "coarse", "none"};
+    return names[state];
+}
+
+static Row row_without_reading(int cpu, const char *reason)
+{
+    Row row = {.cpu = cpu, .state = STATE_NONE, .reason = reason};
+    for (int i = 0; i < COLUMN_COUNT; i++)
+        row.value[i] = NAN;
+    return row;
+}
+
+static double tick_pct(const Delta *delta)
+{
+    const int64_t *kernel = delta->kernel_ns;
+    int64_t busy_ns = kernel[KERNEL_BUSY] + kernel[KERNEL_IRQ];
+    int64_t total_ns = kernel[KERNEL_NICE] + busy_ns + kernel[KERNEL_IDLE] + kernel[KERNEL_STEAL];
+    if (total_ns == 0 || delta->elapsed_ns < SHORTEST_KERNEL_SPAN_NS)
+        return NAN;
+    /* The two counts are rounded differently, so a small remainder is not somebody else's. */
+    int64_t niced_ns = kernel[KERNEL_NICE] - delta->tally[TALLY_TICKED_USER_NS];
+    if (niced_ns < 2 * KERNEL_STEP_NS)
+        niced_ns = 0;
+    /* Nor are the burner's own system calls. */
+    int64_t own_system_ns = delta->tally[TALLY_TICKED_ALL_NS] - delta->tally[TALLY_TICKED_USER_NS] -
+                            (delta->regime.irq_accounted ? 0 : kernel[KERNEL_IRQ]);
+    busy_ns -= MIN(MAX(own_system_ns, 0), kernel[KERNEL_BUSY]);
+    return 100.0 * (double)(busy_ns + niced_ns) / (double)total_ns;
+}
+
+/* Fills in util, task, irq and steal on the time basis. */
+static void fill_time(Row *row, const Shares *shares, double elapsed, const Baseline *baseline)
+{
+    double available = elapsed - shares->reported_steal;
+    /* The idle floor is a cost of running, such as the tick, so idle time is not scaled by it. */
+    double free_at_rest = baseline_known(baseline) ? baseline->free_pct / 100 : 1;
+    double irq_at_rest = baseline->irq_pct / 100;
+    double capacity = free_at_rest + irq_at_rest;
+    double spare = shares->running / available / free_at_rest;
+    row->value[COLUMN_UTIL] = 100 * (1 - spare - shares->idle / available / capacity);
+    row->value[COLUMN_IRQ] = 100 * (shares->irq / available - spare * irq_at_rest) / capacity;
+    row->value[COLUMN_TASK] = row->value[COLUMN_UTIL] - row->value[COLUMN_IRQ];
+    row->value[COLUMN_STEAL] = 100 * (shares->reported_steal + shares->unreported_steal) / elapsed;
+    row->span_s = available / (double)NS_PER_S;
+    row->lost_s = MAX(shares->irq + shares->task, 0) / (double)NS_PER_S;
+}
+
+/* A gap counts where it ends, so that it counts once; but a burner that never ran has one too. */
+static int64_t longest_gap_ns(const Delta *delta)
+{
+    return MAX(delta->longest_gap_ns, delta->tally[TALLY_SLICES] ? 0 : delta->elapsed_ns);
+}
+
+Row row_compute(int cpu, const Delta *delta, const Baseline *baseline, bool score_basis)
+{
+    if (delta->fault)
+        return row_without_reading(cpu, delta->fault);
+    Idle idle = idle_of(delta);
+    bool coarse = idle.coarse;
+    if (idle.unknown)
+        return row_without_reading(cpu, idle.unknown);
+    if (score_basis && (coarse || !baseline_known(baseline)))
+        return row_without_reading(cpu, coarse ? "the burner is held back so its score is too low"
+                                               : "the score basis needs a calibration");
+    Shares shares = shares_of(delta, idle.ns);
+    if (shares.reported_steal >= 0.99 * (double)delta->elapsed_ns)
+        return row_without_reading(cpu, "the hypervisor took the whole interval");
+
+    Row row = row_without_reading(cpu, NULL);
+    fill_time(&row, &shares, (double)delta->elapsed_ns, baseline);
+    row.state = coarse ? STATE_COARSE : STATE_OK;
+    row.value[COLUMN_TICK] = tick_pct(delta);
+    if (!coarse) {
+        row.value[COLUMN_SCORE] =
+            (double)delta->tally[TALLY_SLICES] / SLICES_PER_POINT / to_seconds(delta->elapsed_ns);
+        row.value[COLUMN_MAX_GAP] = (double)longest_gap_ns(delta) / NS_PER_US;
+    }
+    if (baseline_known(baseline)) {
+        row.value[COLUMN_PERF] = 100 * row.value[COLUMN_SCORE] / baseline->score;
+        row.value[COLUMN_NOISE] = baseline->noise_pct;
+    }
+    if (score_basis)
+        row.value[COLUMN_UTIL] = 100 - row.value[COLUMN_PERF];
+    return row;
+}
+
+Row row_total(const Row *rows, uint32_t count)
+{
+    Row all = {.cpu = CPU_ALL};
+    uint32_t read = 0;
+    for (const Row *row = rows; row < rows + count; row++) {
+        if (row->state == STATE_NONE)
+            continue;
+        read++;
+        all.state = MAX(all.state, row->state);
+        /* A NAN spreads: a total that lacks one CPU's part would mislead. */
+        for (int i = 0; i < COLUMN_COUNT; i++)
+            if (columns[i].total != TOTAL_MAX || isnan(row->value[i]))
+                all.value[i] += row->value[i];
+            else if (row->value[i] > all.value[i])
+                all.value[i] = row->value[i];
+    }
+    if (read == 0)
+        return row_without_reading(CPU_ALL, "no CPU has a reading");
+    for (int i = 0; i < COLUMN_COUNT; i++)
+        if (columns[i].total == TOTAL_MEAN)
+            all.value[i] /= read;
+    return all;
+}

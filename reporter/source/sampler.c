@@ -1,0 +1,229 @@
+#include "reporter/source/sampler.h"
+
+#include "common/clock.h"
+#include "common/segment/gaps.h"
+#include "reporter/source/flush.h"
+
+/* The kernel's counters and the slots must be of one moment, to well within a step. A look that
+ * takes this much longer than twice the quickest was held up in between. */
+#define HELD_UP_NS (KERNEL_STEP_NS / 2)
+
+/* Reading a slot takes a few cache misses. After this long, an interrupt has come between. */
+#define SLOT_INTERRUPTED_NS (5 * NS_PER_US)
+
+/* How recent a switch of tasks must be for /proc/schedstat to count as up to date. */
+#define FLUSH_FRESH_NS (2 * KERNEL_STEP_NS)
+
+enum { MOST_LOOKS = 8 };
+
+bool sampler_open(Sampler *sampler, const Segment *segment, const CpuSet *cpus, Error *error)
+{
+    *sampler =
+        (Sampler){.segment = segment, .throttle = throttle_open(segment), .quickest_ns = INT64_MAX};
+    sampler->probes = must(calloc(cpus_count(cpus), sizeof *sampler->probes));
+    sampler->deltas = must(calloc(cpus_count(cpus), sizeof *sampler->deltas));
+    for (uint32_t cpu = 0, index = 0; cpu < CPU_LIMIT; cpu++) {
+        if (!cpus_has(&segment->cpus, cpu))
+            continue;
+        if (cpus_has(cpus, cpu))
+            sampler->probes[sampler->count++] = (Probe){&segment->data->slots[index], cpu};
+        index++;
+    }
+    return kernelstat_open(&sampler->kernel, error);
+}
+
+void sampler_close(Sampler *sampler)
+{
+    kernelstat_close(&sampler->kernel);
+    throttle_close(&sampler->throttle);
+    free(sampler->probes);
+    free(sampler->deltas);
+    *sampler = (Sampler){0};
+}
+
+bool sampler_check(const Sampler *sampler, Error *error)
+{
+    const Segment *segment = sampler->segment;
+    bool launcher_lives = segment_launcher(segment) >= 0;
+    bool ready = atomic_load(&segment->data->ready);
+    /* Damage explains the rest, but a set that has ended is expected to lose its file. */
+    if (atomic_load(&segment->data->magic) == SEGMENT_MAGIC && !(ready && launcher_lives))
+        return fail(error, "the burners of set '%s' are gone: %s", segment->name,
+                    ready ? "its launcher died" : "it has stopped");
+    return segment_intact(segment, error);
+}
+
+/* Every slot is in another CPU's cache, and waiting for each in turn would be most of our cost. */
+static void prefetch_slot(const Slot *slot)
+{
+    __builtin_prefetch(&slot->generation);
+    __builtin_prefetch(&slot->displacements);
+    __builtin_prefetch(&slot->tally[TALLY_COUNT - 1]);
+    __builtin_prefetch(&slot->peaks[0]);
+    __builtin_prefetch(&slot->peaks[8]);
+}
+
+static void copy_slot(const Slot *slot, Snapshot *snapshot)
+{
+    for (int i = 0; i < TALLY_COUNT; i++)
+        snapshot->tally[i] = counter_get(&slot->tally[i]);
+    snapshot->generation = counter_get(&slot->generation);
+    snapshot->displacements = counter_get(&slot->displacements);
+    int64_t heartbeat_ns = (int64_t)(counter_get(&slot->heartbeat_ns) & INT64_MAX >> 1);
+    snapshot->time_ns = now_ns();
+    snapshot->least_lag_ns = snapshot->lag_ns = snapshot->time_ns - heartbeat_ns;
+}
+
+/* One pass over the counters. A sample nearly always takes one, and is the last of them. */
+typedef struct {
+    int64_t start_ns, time_ns, real_ns, suspended_ns;
+    bool held_up, plausible;
+    bool burners_live; /* each has run since the zero, so the launcher lives too */
+} Look;
+
+/* Fills in each probe's `next`. `look` holds the look before, if any. */
+static bool take_look(Sampler *sampler, Look *look, Error *error)
+{
+    const Look before = *look;
+    look->start_ns = now_ns();
+    bool fresh = before.time_ns && look->start_ns - before.time_ns < FLUSH_FRESH_NS;
+    /* After a flush, only the run times are new, and /proc/stat can be slow to read. */
+    bool all = !fresh || before.held_up;
+    if (!kernelstat_read(&sampler->kernel, all, error))
+        return false;
+    int64_t clock_at_ns = look->time_ns = now_ns();
+    look->real_ns = clock_ns(CLOCK_REALTIME);
+    KernelCursor cursor = kernelstat_cursor(&sampler->kernel);
+    for (uint32_t i = 0; i < sampler->count; i++) {
+        Probe *probe = &sampler->probes[i];
+        prefetch_slot(sampler->probes[MIN(i + 2, sampler->count - 1)].slot);
+        CpuTimes kernel = kernelstat_parse(&cursor, probe->cpu);
+        bool flushed = fresh && kernel.turns != probe->next.kernel.turns;
+        probe->next = (Snapshot){.kernel = kernel, .flushed = flushed};
+        copy_slot(probe->slot, &probe->next);
+        if (probe->next.time_ns - clock_at_ns > SLOT_INTERRUPTED_NS)
+            copy_slot(probe->slot, &probe->next);
+        clock_at_ns = probe->next.time_ns;
+    }
+    int64_t awake_ns = clock_ns(CLOCK_MONOTONIC);
+    look->suspended_ns = clock_ns(CLOCK_BOOTTIME) - awake_ns;
+    int64_t took_ns = now_ns() - look->start_ns;
+    if (all)
+        sampler->quickest_ns = MIN(sampler->quickest_ns, took_ns);
+    look->held_up = took_ns > 2 * sampler->quickest_ns + HELD_UP_NS;
+    return true;
+}
+
+/* A quota can matter only where a burner has been away for long, and asking about it costs time. */
+static bool may_be_throttled(const Delta *delta)
+{
+    return MAX(delta->longest_gap_ns, delta->open_gap_ns) > SPIN_NS &&
+           delta_away_ns(delta) > delta->elapsed_ns / 300;
+}
+
+/* Returns whether a quota may have been at work. */
+static bool compute_deltas(Sampler *sampler, Look *look)
+{
+    Regime regime = {sampler->kernel.idle_source, procstat_accounts_irq(sampler->kernel.stat.text),
+                     throttle_active(&sampler->throttle, look->time_ns)};
+    bool suspicious = false;
+    look->plausible = true;
+    look->burners_live = sampler->time_ns != 0;
+    for (uint32_t i = 0; sampler->time_ns && i < sampler->count; i++) {
+        Probe *probe = &sampler->probes[i];
+        Delta *delta = &sampler->deltas[i];
+        look->plausible &= delta_between(&probe->zero, &probe->next, regime, delta);
+        delta->longest_gap_ns = gaps_longest_between(probe->slot, probe->zero.tally[TALLY_GAPS],
+                                                     probe->next.tally[TALLY_GAPS]);
+        look->burners_live &= delta->open_gap_ns == 0 && delta->tally[TALLY_SLICES] > 0;
+        suspicious |= may_be_throttled(delta);
+    }
+    return suspicious;
+}
+
+/* Adds the CPUs that need a flush to `cpus`. True if any of those lacks one. */
+static bool lacks_flush(const Sampler *sampler, bool everywhere, CpuSet *cpus)
+{
+    bool lacking = false;
+    for (uint32_t i = 0; sampler->kernel.idle_source == IDLE_FROM_SWITCHES && i < sampler->count;
+         i++) {
+        const Probe *probe = &sampler->probes[i];
+        if (everywhere || sampler->deltas[i].wants_flush)
+            cpus_add(cpus, probe->cpu);
+        lacking |= cpus_has(cpus, probe->cpu) && !probe->next.flushed;
+    }
+    return lacking;
+}
+
+/* Looks until one look is of a single moment, and follows a flush on the CPUs that need it. */
+static bool look_until_sound(Sampler *sampler, bool flush_all, Look *look, Error *error)
+{
+    CpuSet cpus = {0};
+    bool lacking = false;
+    for (int looks = 0; looks < MOST_LOOKS; looks++) {
+        bool flushing = lacking && now_ns() - look->time_ns < FLUSH_FRESH_NS;
+        Flush flush = flushing ? flush_start(&cpus) : (Flush){0};
+        bool looked = take_look(sampler, look, error);
+        if (flushing)
+            flush_end(&flush);
+        if (!looked)
+            return false;
+        if (compute_deltas(sampler, look) && throttle_refresh(&sampler->throttle, look->time_ns))
+            compute_deltas(sampler, look);
+        lacking = lacks_flush(sampler, flush_all, &cpus);
+        if (!lacking && !look->held_up)
+            break;
+    }
+    return true;
+}
+
+static bool take(Sampler *sampler, bool flush_all, Error *error)
+{
+    Look look = {0};
+    if (!look_until_sound(sampler, flush_all, &look, error))
+        return false;
+    const char *fault = NULL;
+    if (look.held_up || sampler->zero_spoilt)
+        fault = "the reader was held up whenever it tried to sample";
+    else if (look.suspended_ns - sampler->suspended_ns > 2 * sampler->quickest_ns + HELD_UP_NS)
+        fault = "the machine was suspended";
+    for (uint32_t i = 0; i < sampler->count; i++) {
+        sampler->probes[i].zero = sampler->probes[i].next;
+        if (fault)
+            sampler->deltas[i].fault = fault;
+    }
+    sampler->zero_spoilt = look.held_up;
+    sampler->suspended_ns = look.suspended_ns;
+    sampler->elapsed_ns = look.time_ns - sampler->time_ns;
+    sampler->time_ns = look.time_ns;
+    sampler->real_ns = look.real_ns;
+    const SegmentData *data = sampler->segment->data;
+    if (look.plausible && look.burners_live && atomic_load(&data->magic) == SEGMENT_MAGIC)
+        return true;
+    return sampler_check(sampler, error) &&
+           (look.plausible ||
+            fail(error, "the segment of set '%s' was corrupted: its counters jumped",
+                 sampler->segment->name));
+}
+
+bool sampler_zero(Sampler *sampler, int64_t interval_ns, Error *error)
+{
+    if (interval_ns >= SHORTEST_KERNEL_SPAN_NS)
+        return take(sampler, true, error);
+    /* It takes the kernel's idle count a step or two to show that a burner is being held back. */
+    if (!sampler_take(sampler, error))
+        return false;
+    sleep_ns(2 * KERNEL_STEP_NS);
+    return sampler_take(sampler, error);
+}
+
+bool sampler_take(Sampler *sampler, Error *error)
+{
+    return take(sampler, false, error);
+}
+
+void sampler_close_gaps(Sampler *sampler)
+{
+    for (Delta *delta = sampler->deltas; delta < sampler->deltas + sampler->count; delta++)
+        delta->longest_gap_ns = MAX(delta->longest_gap_ns, delta->open_gap_ns);
+}

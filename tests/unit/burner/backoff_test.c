@@ -1,0 +1,126 @@
+/* Backing off, by scripts of outcomes and the step that must follow each. */
+#include "burner/policy/backoff.h"
+#include "tests/unit/check.h"
+
+typedef struct {
+    int64_t after_us; /* since the line before */
+    Event event;
+    int64_t waited_us, others;
+    Step next;
+} Line;
+
+static int64_t clock_now_ns = 100 * NS_PER_S;
+
+static Step feed(Backoff *backoff, Line line)
+{
+    clock_now_ns += (line.after_us + line.waited_us) * NS_PER_US;
+    return backoff_next(
+        backoff, (Outcome){clock_now_ns, line.event, line.waited_us * NS_PER_US, line.others});
+}
+
+static void play(Backoff *backoff, const Line *lines, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (feed(backoff, lines[i]) != lines[i].next)
+            fail_msg("line %zu led to step %d", i + 1, backoff->step);
+}
+
+#define PLAY(backoff, ...)                                                                         \
+    play(backoff, (const Line[]){__VA_ARGS__}, COUNT_OF(((const Line[]){__VA_ARGS__})))
+#define NOBODY(step)                                                                               \
+    {                                                                                              \
+        .next = (step)                                                                             \
+    }
+
+TEST(a_tick_never_leads_to_a_machine_wide_file)
+{
+    for (int idle_group = 0; idle_group < 2; idle_group++)
+        PLAY(&(Backoff){idle_group}, {4000, EVENT_TICK, .next = STEP_YIELD}, NOBODY(STEP_SPIN),
+             {200, .next = STEP_SPIN});
+}
+
+TEST(in_an_idle_group_a_storm_costs_only_spaced_yields)
+{
+    PLAY(&(Backoff){true}, {10, EVENT_INTERRUPT, .next = STEP_YIELD}, NOBODY(STEP_SPIN),
+         {10, EVENT_SWITCH, 15, .next = STEP_SPIN}, {10, EVENT_INTERRUPT, .next = STEP_SPIN},
+         {200, .next = STEP_YIELD}, {.waited_us = 15, .next = STEP_SPIN},
+         {10, EVENT_SWITCH, 15, .next = STEP_SPIN});
+}
+
+TEST(a_task_that_may_have_been_preempted_gets_its_cpu_back)
+{
+    PLAY(&(Backoff){true}, {10, EVENT_SWITCH, 3000, .next = STEP_YIELD},
+         NOBODY(STEP_COUNT_RUNNABLE), {.others = 1, .next = STEP_SLEEP},
+         {.waited_us = 2000, .next = STEP_YIELD}, NOBODY(STEP_COUNT_RUNNABLE), NOBODY(STEP_SPIN));
+}
+
+TEST(elsewhere_any_interrupt_may_bring_a_waiter_and_a_workload_is_watched)
+{
+    Backoff backoff = {false};
+    for (int burst = 0; burst < 2; burst++)
+        PLAY(&backoff, {2000, EVENT_INTERRUPT, .next = STEP_YIELD}, NOBODY(STEP_COUNT_RUNNABLE),
+             {.others = 1, .next = STEP_SLEEP}, {.waited_us = 2, .next = STEP_YIELD},
+             NOBODY(STEP_COUNT_RUNNABLE), NOBODY(STEP_SPIN), {200, .next = STEP_YIELD},
+             NOBODY(burst ? STEP_COUNT_RUNNABLE : STEP_SPIN));
+    PLAY(&backoff, {.others = 1, .next = STEP_SLEEP}, NOBODY(STEP_SPIN), {200, .next = STEP_YIELD},
+         NOBODY(STEP_COUNT_RUNNABLE), {.others = 1, .next = STEP_SPIN}, {50000, .next = STEP_SPIN});
+}
+
+TEST(sleeps_grow_behind_a_task_that_never_blocks)
+{
+    Backoff backoff = {false};
+    feed(&backoff, (Line){10, EVENT_SWITCH, 3000});
+    for (int hit = 0; hit < 1000; hit++) {
+        PLAY(&backoff, NOBODY(STEP_COUNT_RUNNABLE), {.others = 1, .next = STEP_SLEEP});
+        assert_true(hit < 3 ? backoff.sleep_ns == 10 * NS_PER_US
+                            : backoff.sleep_ns >= 100 * NS_PER_US);
+        PLAY(&backoff, {.waited_us = 20, .next = STEP_YIELD});
+    }
+    assert_int_equal(backoff.sleep_ns, 40 * NS_PER_MS);
+}
+
+/* Each sleep ends with a short wait that is no task's. */
+static int sleeps_in_a_second(Backoff backoff, int64_t interrupt_every_us)
+{
+    int sleeps = 0;
+    for (int64_t end_ns = clock_now_ns + NS_PER_S; clock_now_ns < end_ns;) {
+        bool sleeping = backoff.step == STEP_SLEEP;
+        sleeps += sleeping;
+        feed(&backoff, backoff.step == STEP_SPIN
+                           ? (Line){interrupt_every_us, EVENT_INTERRUPT}
+                           : (Line){.waited_us = sleeping && sleeps > 1 ? 9 : 0, .others = 1});
+    }
+    return sleeps;
+}
+
+TEST(softirqs_and_ktimers_are_not_taken_for_waiters)
+{
+    assert_in_range(sleeps_in_a_second((Backoff){false}, 10), 20, 100);
+    assert_in_range(sleeps_in_a_second((Backoff){.wakes_by_thread = true}, 1000), 20, 100);
+}
+
+TEST(the_fair_servers_offer_is_declined)
+{
+    static const struct {
+        int64_t first_ms, second_ms;
+        Step first, second;
+    } cases[] = {{952, 300, STEP_AWAIT_IDLE, STEP_SLEEP},
+                 {910, 996, STEP_SLEEP, STEP_AWAIT_IDLE},
+                 {1500, 910, STEP_SLEEP, STEP_SLEEP}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        PLAY(&(Backoff){true}, {10, EVENT_SWITCH, cases[i].first_ms * 1000, .next = STEP_YIELD},
+             NOBODY(STEP_COUNT_RUNNABLE), {.others = 1, .next = cases[i].first}, NOBODY(STEP_SPIN),
+             {10, EVENT_SWITCH, cases[i].second_ms * 1000, .next = STEP_YIELD},
+             NOBODY(STEP_COUNT_RUNNABLE), {.others = 1, .next = cases[i].second});
+}
+
+int main(void)
+{
+    RUN(CASE(a_tick_never_leads_to_a_machine_wide_file),
+        CASE(in_an_idle_group_a_storm_costs_only_spaced_yields),
+        CASE(a_task_that_may_have_been_preempted_gets_its_cpu_back),
+        CASE(elsewhere_any_interrupt_may_bring_a_waiter_and_a_workload_is_watched),
+        CASE(sleeps_grow_behind_a_task_that_never_blocks),
+        CASE(softirqs_and_ktimers_are_not_taken_for_waiters),
+        CASE(the_fair_servers_offer_is_declined));
+}

@@ -1,0 +1,77 @@
+"""The accounting on kernels that keep time in other ways. Emulated time is rough."""
+
+import os
+import statistics
+from pathlib import Path
+
+import pytest
+from guest import AS_USER, CGROUPS, Guest, inside
+from rig import Rig, row
+
+# The kernel and its parameters. CONTRIBUTING.md says how to build the last.
+KERNELS = {
+    "real-time": ("rt", ""),
+    "nohz_full": ("rt", "nohz_full=1 clocksource=tsc tsc=reliable"),
+    "periodic-tick": ("cloud", "nohz=0"),
+    "hpet": ("cloud", "clocksource=hpet"),
+    "irq-accounting": ("irq-accounting", ""),
+}
+
+FLOOD = "kernel_load udp 60 20 8000 1"
+
+
+@pytest.fixture(scope="module", params=KERNELS)
+def booted(request):
+    kernel, parameters = KERNELS[request.param]
+    if not Path(os.environ["DTOP_VM_IMAGES"], f"vmlinuz-{kernel}").exists():
+        pytest.skip(f"no {kernel} kernel has been built")
+    with Rig() as rig:
+        guest = Guest(rig, 2, parameters, kernel)
+        guest.out("ip link set lo up; echo 2 >/sys/class/net/lo/queues/rx-0/rps_cpus")
+        guest.launch("-P 1")
+        guest.until("taskset -c 0 dtop-report -c -i 1")
+        guest.out(f"dtop-launch --stop; mkdir {CGROUPS}/plain")
+        yield guest
+
+
+@pytest.fixture
+def vm(booted):
+    yield booted
+    booted.run("dtop-launch --stop")
+
+
+@pytest.mark.parametrize("user", ["", AS_USER], ids=["root", "user"])
+def test_idle_is_precise(vm, user):
+    vm.launch("-P 1", f"{inside('plain')} {user}")
+    rows = [row(x, 1) for x in vm.read("0.5 5", f"{user} taskset -c 0")[:5]]
+    assert [entry["state"] for entry in rows].count("ok") >= 4
+    assert statistics.median(entry["tick"] for entry in rows) < 10
+    assert user or abs(statistics.median(entry["util"] for entry in rows)) < 3
+
+
+def test_task(vm):
+    vm.launch("-P 1")
+    trial = vm.trial("100000 40000 0")
+    assert trial.state == "ok"
+    assert trial.error() < 4 and trial.error("task") < 4 and trial.error("tick") < 10
+
+
+def test_received_packets_are_load_and_not_steal(vm):
+    def turns():
+        speeds, rows = [], []
+        for _ in range(5):
+            speeds.append(float(vm.out("taskset -c 1 plain 0.3").split()[2]))
+            rows.append(row(vm.read("-si 0.3", "taskset -c 0")[0], 1))
+        figures = {key: statistics.median(x[key] for x in rows) for key in ("util", "steal")}
+        return figures | {"speed": statistics.median(speeds)}
+
+    vm.launch("-P 1 --on-demand")
+    at_rest = turns()
+    vm.out(f"taskset -c 0 {FLOOD} >/dev/null & echo $! >/tmp/pid")
+    loaded = turns()
+    vm.out("kill $(cat /tmp/pid)")
+    truth = 100 * (1 - loaded["speed"] / at_rest["speed"])
+    print(truth, loaded, at_rest)
+    assert loaded["util"] > 3
+    assert loaded["util"] == pytest.approx(truth, abs=8)
+    assert loaded["steal"] - at_rest["steal"] < 4
