@@ -3,20 +3,23 @@
 #include "common/clock.h"
 #include "reporter/json.h"
 #include "reporter/load.h"
+#include "reporter/model/stats.h"
 
 #include <math.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#define TRIAL_NS (1200 * NS_PER_MS)
+#define TRIAL_NS NS_PER_S
 #define LEAD_IN_NS (100 * NS_PER_MS)
 #define ERROR_LIMIT_PCT 1.5
 #define COARSE_ERROR_LIMIT_PCT 3.0
+#define STORM_ERROR_LIMIT_PCT 5.0 /* its truth is a speed, which varies by itself */
+#define STORM_STEAL_LIMIT_PCT 2.5
 #define SLOWDOWN_LIMIT_PCT 1.0
 
 /* A trial that fails may be run again, in case other work fell into it; within 15 s in all. */
-enum { RETRIES = 3 };
+enum { RETRIES = 3, STORM_TURNS = 9, PERIODS_A_TURN = 4 };
 
 typedef struct {
     const char *name;
@@ -24,19 +27,60 @@ typedef struct {
     double truth_pct;
     Row row;
     double burner_pct; /* the share of the CPU that the burner had */
+    double added_steal_pct;
 } Trial;
 
-/* In a session of its own, like a task in another terminal: the harder case for a burner. */
+/*
+ * In a session of its own, like a task in another terminal: the harder case for a burner. A storm
+ * stays in ours, where the plain loop yields to it.
+ */
 static pid_t start_load(const Load *load, uint32_t cpu)
 {
     pid_t pid = fork();
     if (pid != 0)
         return pid;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setsid();
+    if (!load->storm)
+        setsid();
     if (cpus_pin(0, cpu))
         load_run(load, clock_ns(CLOCK_MONOTONIC) + 4 * TRIAL_NS);
     _exit(EXIT_SUCCESS);
+}
+
+static bool read_row(Session *session, uint32_t index, int64_t length_ns, Row *row, Error *error)
+{
+    Step step =
+        session_begin(session, length_ns, error) ? session_next(session, error) : STEP_FAILED;
+    *row = row_compute(0, &session->sampler.deltas[index], &session->baselines[index], false);
+    return step == STEP_SAMPLED || (step == STEP_STOPPED && fail(error, "interrupted"));
+}
+
+/* No CPU clock shows interrupt work, so the truth is what a plain loop loses, in turns with dtop.
+ */
+static bool observe_storm(Session *session, uint32_t index, pid_t pid, Trial *trial, Error *error)
+{
+    int64_t turn_ns = PERIODS_A_TURN * trial->load.period_ns;
+    double truths[STORM_TURNS];
+    double errors[STORM_TURNS];
+    double steals[STORM_TURNS];
+    sleep_ns(LEAD_IN_NS);
+    for (int turn = 0; turn < STORM_TURNS; turn++) {
+        Row at_rest;
+        kill(pid, SIGSTOP);
+        if (!read_row(session, index, trial->load.period_ns * 2, &at_rest, error))
+            return false;
+        double full_speed = load_plain_speed(trial->load.period_ns);
+        kill(pid, SIGCONT);
+        truths[turn] = 100 * (1 - load_plain_speed(turn_ns) / full_speed);
+        if (!read_row(session, index, turn_ns, &trial->row, error))
+            return false;
+        errors[turn] = trial->row.value[COLUMN_UTIL] - truths[turn];
+        steals[turn] = trial->row.value[COLUMN_STEAL] - at_rest.value[COLUMN_STEAL];
+    }
+    trial->truth_pct = median(truths, STORM_TURNS);
+    trial->row.value[COLUMN_UTIL] = trial->truth_pct + median(errors, STORM_TURNS);
+    trial->added_steal_pct = median(steals, STORM_TURNS);
+    return true;
 }
 
 static bool observe(Session *session, uint32_t index, pid_t pid, Trial *trial, Error *error)
@@ -65,7 +109,8 @@ static bool run_trial(Session *session, uint32_t index, Trial *trial, Error *err
     pid_t pid = start_load(&trial->load, session->sampler.probes[index].cpu);
     if (pid < 0)
         return fail_errno(error, "cannot start a load");
-    bool observed = observe(session, index, pid, trial, error);
+    bool observed =
+        (trial->load.storm ? observe_storm : observe)(session, index, pid, trial, error);
     kill(pid, SIGKILL);
     TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
     return observed;
@@ -73,6 +118,9 @@ static bool run_trial(Session *session, uint32_t index, Trial *trial, Error *err
 
 static bool is_accurate(const Trial *trial)
 {
+    if (trial->load.storm)
+        return fabs(trial->row.value[COLUMN_UTIL] - trial->truth_pct) <= STORM_ERROR_LIMIT_PCT &&
+               trial->added_steal_pct <= STORM_STEAL_LIMIT_PCT;
     return fabs(trial->row.value[COLUMN_UTIL] - trial->truth_pct) <=
            (trial->row.state == STATE_OK ? ERROR_LIMIT_PCT : COARSE_ERROR_LIMIT_PCT);
 }
@@ -113,6 +161,7 @@ bool selftest(Session *session, Sink *sink, Error *error)
         {"25%, 10 bursts a second", {100 * NS_PER_MS, 25 * NS_PER_MS, 0}},
         {"50%, dodging the tick", {tick_ns, tick_ns / 2, tick_ns / 8}},
         {"50%, across the tick", {tick_ns, tick_ns / 2, tick_ns * 3 / 4}},
+        {"bursts of interrupts", {12300 * NS_PER_US, 0, 7 * NS_PER_MS, .storm = true}},
         {"saturating", {NS_PER_S, NS_PER_S, 0}},
     };
     bool json = session->options->output == OUTPUT_JSON;

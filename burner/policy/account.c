@@ -97,9 +97,19 @@ static void post_off_clock(const Account *account, int64_t off_ns)
 {
     const Batch *batch = &account->batch;
     off_ns = MAX(off_ns - batch->long_quiet_ns, 0);
-    int64_t quiet_ns = MIN(off_ns, batch->brief_quiet_ns);
-    post(account, TALLY_QUIET_REPORTED_NS, quiet_ns);
-    post(account, TALLY_IRQ_OFF_CLOCK_NS, MIN(off_ns - quiet_ns, batch->interrupted_ns));
+    /* It lies in the quiet gaps if it fits there. */
+    int64_t irq_ns = off_ns <= batch->brief_quiet_ns ? 0 : MIN(off_ns, batch->interrupted_ns);
+    post(account, TALLY_IRQ_OFF_CLOCK_NS, irq_ns);
+    post(account, TALLY_QUIET_REPORTED_NS, MIN(off_ns - irq_ns, batch->brief_quiet_ns));
+}
+
+/* A tick charges about one period. With nohz_full it charges nothing, and only its timing tells. */
+static bool held_a_tick(const Account *account, Clocks clocks)
+{
+    int64_t period_ns = account->tick_period_ns;
+    return 2 * llabs(clocks.ticked_all_ns - account->audited.ticked_all_ns - period_ns) <
+               period_ns ||
+           llabs(clocks.wall_ns - account->audited.wall_ns - period_ns) < SPIN_NS;
 }
 
 /* Other timers can fall due with a tick and share its interrupt. Ticks alone cost much alike. */
@@ -121,15 +131,14 @@ bool account_audit(Account *account, Clocks clocks)
     else if (off_ns - batch->unexplained_ns > CLOCK_SKEW_NS)
         post_off_clock(account, off_ns - batch->unexplained_ns);
 
-    int64_t ticked_ns = clocks.ticked_all_ns - before->ticked_all_ns;
     post(account, TALLY_TICKED_USER_NS, clocks.ticked_user_ns - before->ticked_user_ns);
-    post(account, TALLY_TICKED_ALL_NS, ticked_ns);
-    /* A tick charges its period, less the steal and interrupt time that the kernel keeps apart. */
-    bool tick_alone = batch->interrupts == 1 && (!batch->switched || off_ns < CLOCK_SKEW_NS) &&
-                      2 * ticked_ns > account->tick_period_ns &&
-                      ticked_ns <= account->tick_period_ns + CLOCK_SKEW_NS;
+    post(account, TALLY_TICKED_ALL_NS, clocks.ticked_all_ns - before->ticked_all_ns);
+    /* On PREEMPT_RT, a thread does the lesser part of each tick's work. */
+    bool no_task = 2 * off_ns <= batch->unexplained_ns;
+    bool tick_alone =
+        batch->interrupts == 1 && (!batch->switched || no_task) && held_a_tick(account, clocks);
     if (tick_alone)
-        post_tick(account, batch->interrupted_ns + MAX(batch->unexplained_ns - MAX(off_ns, 0), 0));
+        post_tick(account, batch->interrupted_ns + (no_task ? batch->unexplained_ns : 0));
     account_restart(account, clocks);
     return tick_alone;
 }

@@ -29,7 +29,7 @@
 enum { HITS_BEFORE_GROWTH = 3 };
 
 /* After this many misses the runnable tasks are on other CPUs, and probes only blind us. Pauses
- * between them then grow by 1 ms each, up to LONGEST_SLEEP_NS. */
+ * between them then grow by 1 ms each, up to LONGEST_SLEEP_NS, unless more tasks turn up. */
 enum { FREE_MISSES = 16 };
 
 static bool contested(const Backoff *backoff, int64_t now_ns)
@@ -76,8 +76,7 @@ static Step after_spin(Backoff *backoff, Outcome outcome)
 static Step after_yield(Backoff *backoff, Outcome outcome)
 {
     backoff->yielded_at_ns = outcome.now_ns;
-    bool taken = outcome.waited_ns > 0;
-    if (taken)
+    if (outcome.waited_ns > 0)
         note_waiter(backoff, outcome);
     if (outcome.waited_ns > YIELD_ENOUGH_NS) {
         backoff->waited_ns = outcome.waited_ns;
@@ -87,8 +86,7 @@ static Step after_yield(Backoff *backoff, Outcome outcome)
     bool suspect = backoff->always_preempted
                        ? backoff->waited_ns >= SHORTEST_SLICE_NS
                        : backoff->event >= EVENT_INTERRUPT || contested(backoff, outcome.now_ns);
-    bool paused = !taken && outcome.now_ns < backoff->paused_until_ns;
-    return suspect && !paused ? STEP_COUNT_RUNNABLE : STEP_SPIN;
+    return suspect ? STEP_COUNT_RUNNABLE : STEP_SPIN;
 }
 
 /* An ordinary task can run just as long, so ask for the exact length, or for the exact period. */
@@ -107,7 +105,9 @@ static Step after_count(Backoff *backoff, Outcome outcome)
 {
     bool rose = outcome.others > backoff->others;
     backoff->others = outcome.others;
-    if (outcome.others <= 0 || (backoff->event == EVENT_NONE && !rose))
+    bool paused = !backoff->made_way && outcome.now_ns < backoff->paused_until_ns &&
+                  outcome.others <= backoff->others_elsewhere;
+    if (outcome.others <= 0 || paused || (backoff->event == EVENT_NONE && !rose))
         return STEP_SPIN;
     if (fair_server_ran_us(backoff, outcome.now_ns))
         return STEP_AWAIT_IDLE;
@@ -131,13 +131,14 @@ static Step after_sleep(Backoff *backoff, Outcome outcome)
 {
     if (!backoff_found_waiter(backoff, outcome.waited_ns, outcome.now_ns)) {
         backoff->misses += backoff->misses < UINT32_MAX;
+        backoff->others_elsewhere = MAX(backoff->others_elsewhere, backoff->others);
         int64_t pause_ns = ((int64_t)backoff->misses - FREE_MISSES + 1) * NS_PER_MS;
         backoff->paused_until_ns = outcome.now_ns + MIN(pause_ns, LONGEST_SLEEP_NS);
         return STEP_SPIN;
     }
     backoff->hits += backoff->hits < UINT32_MAX;
     backoff->misses = 0;
-    backoff->paused_until_ns = 0;
+    backoff->others_elsewhere = 0;
     backoff->waited_ns = 0;
     note_waiter(backoff, outcome);
     return STEP_YIELD;

@@ -42,8 +42,9 @@ typedef struct {
     Event event;       /* the weightiest since the last yield */
     int64_t waited_ns; /* and the longest wait */
     int64_t others;
-    uint32_t hits, misses; /* sleeps in a row that found a waiter, or nobody */
-    bool made_way;         /* for a waiter, since the last spin */
+    int64_t others_elsewhere; /* the most that were counted before a miss */
+    uint32_t hits, misses;    /* sleeps in a row that found a waiter, or nobody */
+    bool made_way;            /* for a waiter, since the last spin */
     int64_t yielded_at_ns, made_way_at_ns, task_ran_at_ns, starved_at_ns;
     int64_t interrupted_at_ns, storm_at_ns;
     int64_t contested_until_ns, paused_until_ns;

@@ -67,7 +67,8 @@ Baseline floor_estimate(const Window *windows, size_t count, double window_s)
     double floor_pct = typical.tick_pct + fmax(fmin(passing_pct, typical.tick_pct), 0);
     return (Baseline){.score = typical.score * (100 - floor_pct) / (100 - typical.used_pct),
                       .free_pct = 100 - floor_pct,
-                      .irq_pct = fmax(fmin(typical.irq_pct - steady_irq_pct, floor_pct), 0),
+                      .irq_pct =
+                          fmax(fmin(typical.irq_pct - fmax(steady_irq_pct, 0), floor_pct), 0),
                       .noise_pct = noise_pct};
 }
 

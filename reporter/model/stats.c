@@ -39,6 +39,12 @@ static int compare(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+double median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
 double median_of_means(const double *values, size_t count)
 {
     double means[5];
@@ -49,8 +55,7 @@ double median_of_means(const double *values, size_t count)
             moments_add(&moments, values[i]);
         means[group] = moments.mean;
     }
-    qsort(means, groups, sizeof *means, compare);
-    return (means[(groups - 1) / 2] + means[groups / 2]) / 2;
+    return median(means, groups);
 }
 
 double spread_around(const double *values, size_t count, double centre)

@@ -19,6 +19,9 @@ double moments_ci95(const Moments *moments);
 /* Student's two-sided 95% quantile, for one degree of freedom or more. */
 double student_t95(double degrees);
 
+/* Sorts the values, of which there is at least one. */
+double median(double *values, size_t count);
+
 /*
  * The median of the means of five consecutive groups: what recurs throughout counts, and what
  * happens once does not. There is at least one value.

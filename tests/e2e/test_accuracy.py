@@ -128,7 +128,7 @@ def test_selftest_passes_and_can_fail(running):
     assert time.monotonic() - start < 15
     *trials, verdict = parse_lines(result.stdout)
     assert result.returncode == (0 if verdict["trusted"] else 1)
-    assert sum(trial["ok"] for trial in trials) >= 5
+    assert sum(trial["ok"] for trial in trials) >= 6
 
     load = running.load(10_000, 3_000)
     running.out("dtop", "-c", "--force", "-i", 0.3)

@@ -108,7 +108,8 @@ static void open_timers(void)
 static void set_timer(int64_t index, int64_t after_ns)
 {
     struct itimerspec due = {.it_value = to_timespec(period_start_ns + after_ns)};
-    timerfd_settime(timers[index], TFD_TIMER_ABSTIME, &due, NULL);
+    if (clock_ns(CLOCK_MONOTONIC) < period_start_ns + after_ns) /* We may have been stopped. */
+        timerfd_settime(timers[index], TFD_TIMER_ABSTIME, &due, NULL);
 }
 
 /* One interrupt each, over the last three quarters of the period. */

@@ -122,6 +122,9 @@ TEST(only_a_lone_tick_counts_as_one_and_a_timer_cannot_ride_on_it)
     account_gap(&account, (Gap){500000, true, true});
     assert_false(audit(&account, 480, TICK_NS));
     assert_int_equal(tally_us(TALLY_TICK_COST_NS), 80);
+    account_gap(&account, (Gap){30000, true, true}); /* PREEMPT_RT */
+    assert_true(audit(&account, 8, TICK_NS));
+    assert_int_equal(tally_us(TALLY_TICK_COST_NS), 110);
 }
 
 int main(void)

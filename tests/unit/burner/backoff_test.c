@@ -99,6 +99,19 @@ TEST(softirqs_and_ktimers_are_not_taken_for_waiters)
     assert_in_range(sleeps_in_a_second((Backoff){.wakes_by_thread = true}, 1000), 20, 100);
 }
 
+TEST(a_pause_ends_when_one_more_task_is_runnable)
+{
+    Backoff backoff = {true};
+    for (int round = 0; round < 100; round++) {
+        PLAY(&backoff, {10, EVENT_SWITCH, 1000, .next = STEP_YIELD}, NOBODY(STEP_COUNT_RUNNABLE));
+        if (feed(&backoff, (Line){.others = 1}) == STEP_SLEEP)
+            PLAY(&backoff, NOBODY(STEP_SPIN));
+    }
+    assert_true(backoff.misses < 40);
+    PLAY(&backoff, {10, EVENT_SWITCH, 1000, .next = STEP_YIELD}, NOBODY(STEP_COUNT_RUNNABLE),
+         {.others = 2, .next = STEP_SLEEP});
+}
+
 TEST(the_fair_servers_offer_is_declined)
 {
     static const struct {
@@ -122,5 +135,6 @@ int main(void)
         CASE(elsewhere_any_interrupt_may_bring_a_waiter_and_a_workload_is_watched),
         CASE(sleeps_grow_behind_a_task_that_never_blocks),
         CASE(softirqs_and_ktimers_are_not_taken_for_waiters),
+        CASE(a_pause_ends_when_one_more_task_is_runnable),
         CASE(the_fair_servers_offer_is_declined));
 }

@@ -125,6 +125,32 @@ TEST(steal_and_interrupts_on_each_kind_of_kernel)
     }
 }
 
+/* Two seconds each, seen on Linux 6.1 built with IRQ_TIME_ACCOUNTING and PARAVIRT_TIME_ACCOUNTING,
+ * under QEMU. Interrupt time is off the burner's clock there, and must not pass for steal. */
+TEST(observed_with_irq_accounting)
+{
+    static const struct {
+        double elapsed, soaked, irq, irq_off_clock, quiet, quiet_reported, kernel_irq;
+        double least_util, most_util;
+    } seen[] = {
+        {2070, 1994.8, 53.0, 18.2, 16.2, 11.4, 40, 2.5, 3.5}, /* idle: the emulator's tick */
+        {2050, 1883.0, 126.0, 54.4, 19.4, 11.6, 110, 6.5, 8}, /* 10,000 datagrams a second */
+    };
+    for (size_t i = 0; i < COUNT_OF(seen); i++) {
+        Delta delta = second(seen[i].soaked, seen[i].irq);
+        delta.elapsed_ns = ms(seen[i].elapsed);
+        delta.regime.irq_accounted = true;
+        delta.tally[TALLY_IRQ_OFF_CLOCK_NS] = ms(seen[i].irq_off_clock);
+        delta.tally[TALLY_QUIET_NS] = ms(seen[i].quiet);
+        delta.tally[TALLY_QUIET_REPORTED_NS] = ms(seen[i].quiet_reported);
+        delta.kernel_ns[KERNEL_IRQ] = ms(seen[i].kernel_irq);
+        double util = figure(&delta, &none, COLUMN_UTIL);
+        assert_true(util > seen[i].least_util && util < seen[i].most_util);
+        assert_true(figure(&delta, &none, COLUMN_IRQ) > 0.8 * util);
+        assert_true(figure(&delta, &none, COLUMN_STEAL) < 1.1);
+    }
+}
+
 TEST(who_had_the_time_does_not_change_how_much)
 {
     for (int round = 0; round < PROPERTY_ROUNDS; round++) {
@@ -211,7 +237,7 @@ int main(void)
         CASE(idle_time_fills_in_for_a_throttled_burner), CASE(run_times_win_over_the_idle_count),
         CASE(a_held_burner_has_no_reading_over_a_short_interval),
         CASE(a_few_sleeps_cost_no_precision), CASE(steal_and_interrupts_on_each_kind_of_kernel),
-        CASE(who_had_the_time_does_not_change_how_much),
+        CASE(observed_with_irq_accounting), CASE(who_had_the_time_does_not_change_how_much),
         CASE(tick_leaves_out_the_burner_but_not_niced_work),
         CASE(tick_leaves_out_the_burners_system_time_but_not_interrupts),
         CASE(any_mix_of_load_floor_and_steal_is_recovered),
