@@ -7,6 +7,9 @@
 /* The steps of /proc/stat say nothing useful about a span shorter than this. */
 #define SHORTEST_KERNEL_SPAN_NS INT64_C(45000000)
 
+/* A reading stays `ok` while no more than one part in this many is uncertain. */
+enum { PRECISE_TO_ONE_IN = 100 };
+
 /* How well the time that a CPU idled can be known. */
 typedef enum {
     IDLE_MEASURED,      /* KERNEL_IDLE is, on NO_HZ kernels before 7.2 */

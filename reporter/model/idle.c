@@ -8,9 +8,6 @@
 /* Run times lag by a tick, and the steal and interrupt counters beside them by a step each. */
 #define RUN_TIME_LAG_NS (2 * KERNEL_STEP_NS)
 
-/* A reading stays `ok` while no more than one part in this many is uncertain. */
-enum { PRECISE_TO_ONE_IN = 100 };
-
 /* The lag alone must not pass for idling, nor the 0.1% by which the scheduler's clock may differ.
  */
 static int64_t beyond_doubt_ns(const Delta *delta, int64_t rest_ns)

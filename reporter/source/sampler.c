@@ -114,14 +114,7 @@ static bool take_look(Sampler *sampler, Look *look, Error *error)
     return true;
 }
 
-/* A quota can matter only where a burner has been away for long, and asking about it costs time. */
-static bool may_be_throttled(const Delta *delta)
-{
-    return MAX(delta->longest_gap_ns, delta->open_gap_ns) > SPIN_NS &&
-           delta_away_ns(delta) > delta->elapsed_ns / 300;
-}
-
-/* Returns whether a quota may have been at work. */
+/* Returns whether a quota could matter. Asking about one adds a tenth to the cost of a sample. */
 static bool compute_deltas(Sampler *sampler, Look *look)
 {
     Regime regime = {sampler->kernel.idle_source, procstat_accounts_irq(sampler->kernel.stat.text),
@@ -136,7 +129,7 @@ static bool compute_deltas(Sampler *sampler, Look *look)
         delta->longest_gap_ns = gaps_longest_between(probe->slot, probe->zero.tally[TALLY_GAPS],
                                                      probe->next.tally[TALLY_GAPS]);
         look->burners_live &= delta->open_gap_ns == 0 && delta->tally[TALLY_SLICES] > 0;
-        suspicious |= may_be_throttled(delta);
+        suspicious |= delta_away_ns(delta) > delta->elapsed_ns / PRECISE_TO_ONE_IN;
     }
     return suspicious;
 }
