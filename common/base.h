@@ -40,5 +40,11 @@ static inline void *must(void *allocation)
 /* Returns a newly allocated string. */
 char *text_format(const char *format, ...) PRINTF_LIKE(1);
 
-/* Replaces control characters in place, so that outside text cannot steer a terminal. */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* The length in bytes of the UTF-8 character that `text` starts with; 0 if it is not valid. */
+size_t text_character_length(const char *text);
+
+/* Replaces control characters and broken UTF-8 in place, so that outside text cannot steer a
+ * terminal. */
 void text_make_printable(char *text);

@@ -1,6 +1,6 @@
 #include "common/file.h"
 
-#include "common/clock.h"
+#include "common/wait.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -147,13 +147,9 @@ char *file_directory(const char *path)
 int file_lock_directory(const char *path, Error *error)
 {
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    int64_t deadline_ns = now_ns() + 10 * NS_PER_S;
-    while (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0) {
-        if (errno != EWOULDBLOCK || now_ns() > deadline_ns)
+    for (Wait wait = wait_up_to(10 * NS_PER_S); fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0;)
+        if (errno != EWOULDBLOCK || !wait_more(&wait))
             close_descriptor(&fd);
-        else
-            sleep_ns(2 * NS_PER_MS);
-    }
     if (fd < 0)
         error_set(error, errno, "cannot lock %s", path);
     return fd;

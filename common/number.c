@@ -42,7 +42,7 @@ static double unit_ns(const char *text)
     return 0;
 }
 
-bool parse_duration(const char *text, int64_t *ns, Error *error)
+static bool parse_time(const char *text, bool may_be_zero, int64_t *ns, Error *error)
 {
     if (strchr(text, ','))
         return fail(error, "'%s' has a comma; write decimals with a point", text);
@@ -55,8 +55,18 @@ bool parse_duration(const char *text, int64_t *ns, Error *error)
     if (!decimal || unit == 0)
         return fail(error, "'%s' is not a duration such as 5, 0.5 or 10ms", text);
     double rounded = value * unit + 0.5;
-    if (rounded < (double)NS_PER_MS || rounded > 365 * 86400e9)
+    if ((rounded < (double)NS_PER_MS && !(may_be_zero && value == 0)) || rounded > 365 * 86400e9)
         return fail(error, "'%s' is out of range: from 1ms to 365d", text);
     *ns = (int64_t)rounded;
     return true;
+}
+
+bool parse_duration(const char *text, int64_t *ns, Error *error)
+{
+    return parse_time(text, false, ns, error);
+}
+
+bool parse_offset(const char *text, int64_t *ns, Error *error)
+{
+    return parse_time(text, true, ns, error);
 }

@@ -7,3 +7,6 @@ bool parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *coun
 
 /* Seconds, or a number with the unit us, ms, s, m, h or d. From 1 ms to 365 days. */
 bool parse_duration(const char *text, int64_t *ns, Error *error);
+
+/* The same, or zero. */
+bool parse_offset(const char *text, int64_t *ns, Error *error);

@@ -93,6 +93,8 @@ static bool check_combinations(const Options *options, Error *error)
         {"step", NAMES("count")},
         {"calibrate", NAMES("count", "gaps", "selftest")},
         {"selftest", NAMES("count", "step", "gaps", "interval", "basis", "mode")},
+        {"record", NAMES("calibrate", "selftest")},
+        {"replay", NAMES("calibrate", "selftest", "calibration", "cgroup", "no-cgroup")},
         {"cgroup", NAMES("no-cgroup")},
         {"status", NAMES("stop", "daemon", "timeout", "on-demand", "cpus", "cgroup")},
         {"stop", NAMES("daemon", "timeout", "on-demand", "cpus", "cgroup")},
@@ -102,13 +104,19 @@ static bool check_combinations(const Options *options, Error *error)
         if (other && option_given(options, conflicts[i].name))
             return fail(error, "--%s does not go with --%s", conflicts[i].name, other);
     }
-    const char *odd = options->command
-                          ? first_given(options, NAMES("calibrate", "selftest", "count", "step",
-                                                       "gaps", "interval", "basis", "mode"))
-                          : first_given(options, NAMES("runs", "warmup", "per", "compare"));
+    const char *odd =
+        options->command
+            ? first_given(options, NAMES("calibrate", "selftest", "count", "step", "gaps",
+                                         "interval", "basis", "mode", "record", "replay"))
+            : first_given(options, NAMES("runs", "warmup", "per", "compare"));
     if (odd)
         return fail(error, "--%s %s a command after '--'", odd,
                     options->command ? "does not go with" : "needs");
+    const char *bound = first_given(options, NAMES("from", "to"));
+    if (bound && !options->replay)
+        return fail(error, "--%s needs --replay", bound);
+    if (options->to_ns && options->to_ns <= options->from_ns)
+        return fail(error, "--to must be later than --from");
     if (options->force && !options->calibrate)
         return fail(error, "--force needs --calibrate");
     if (options->separator && !options->compare)

@@ -19,10 +19,14 @@ bool document_load(Document *document, const char *path, Error *error)
         return false;
     if (config_read_string(&document->config, document->source.text))
         return true;
+    const char *problem = config_error_text(&document->config);
     int line = config_error_line(&document->config);
     const char *near = line_start(document->source.text, line);
-    error_set(error, 0, "%s in '%.*s'", config_error_text(&document->config),
-              (int)MIN(strcspn(near, "\n"), 60), near);
+    error_set(
+        error, 0, "%s in '%.*s'%s", problem, (int)MIN(strcspn(near, "\n"), 60), near,
+        strcmp(problem, "syntax error") != 0
+            ? ""
+            : "; decimals take a point, not a comma, and text goes in straight double quotes");
     return source_blame(&document->source, (unsigned)line, error);
 }
 

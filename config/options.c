@@ -36,6 +36,12 @@ const Option option_table[] = {
     {"name", 'N', ALL | SAVED, FIELD(NAME, name), "NAME",
      "which set of burners (default: default)"},
 
+    {"record", 0, READ, FIELD(PATH, record), "FILE", "also write the run to FILE, for --replay"},
+    {"replay", 0, READ, FIELD(PATH, replay), "FILE",
+     "read a recording in place of burners; - is stdin"},
+    {"from", 0, READ, FIELD(OFFSET, from_ns), "T", "with --replay: begin T into the run"},
+    {"to", 0, READ, FIELD(DURATION, to_ns), "T", "with --replay: end T into the run"},
+
     {"calibrate", 'c', READ, FIELD(FLAG, calibrate), NULL,
      "calibrate for one interval, store, and exit"},
     {"force", 0, READ, FIELD(FLAG, force), NULL, "with -c: take the present load as the baseline"},
@@ -125,6 +131,8 @@ bool option_set(Options *options, const Option *option, const char *value, Error
         return true;
     case KIND_DURATION:
         return parse_duration(value, field, error);
+    case KIND_OFFSET:
+        return parse_offset(value, field, error);
     case KIND_COUNT:
         return parse_count(value, option->least, option->most, field, error);
     case KIND_CHOICE:

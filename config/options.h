@@ -32,6 +32,9 @@ typedef struct {
     uint32_t output, basis, mode;
     char *out, *calibration;
 
+    char *record, *replay;
+    int64_t from_ns, to_ns;
+
     char **command; /* points into argv; NULL without one */
     bool compare;
     char *separator;
@@ -41,6 +44,7 @@ typedef struct {
 typedef enum {
     KIND_FLAG,
     KIND_DURATION,
+    KIND_OFFSET,
     KIND_COUNT,
     KIND_CHOICE,
     KIND_NAME,

@@ -2,16 +2,12 @@
 
 #include "common/file.h"
 #include "config/paths.h"
+#include "config/screen.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
-
-/* libconfig takes quadratic time over the keys of a group. */
-enum { KEY_LIMIT = 1000 };
 
 typedef struct {
     Source *source;
@@ -19,8 +15,7 @@ typedef struct {
     unsigned line; /* of the result */
     unsigned includes;
     size_t bytes_read;
-    unsigned keys;     /* since the last opening brace */
-    bool after_equals; /* elsewhere, as in an array, a comma between digits is in order */
+    Screening screening;
 } Scan;
 
 static bool scan_file(Scan *scan, const char *path, Error *error);
@@ -73,84 +68,13 @@ static void unify_line_ends(char *text)
     *to = '\0';
 }
 
-/* Each of these takes the token at `at` and returns its end, or NULL with an error. */
-
-static const char *end_of_string(const char *at, Error *error)
-{
-    for (at++; *at && *at != '"' && *at != '\n'; at++)
-        if (*at == '\\' && at[1])
-            at++;
-    if (*at == '"')
-        return at + 1;
-    error_set(error, 0, "a string has no closing quote");
-    return NULL;
-}
-
-static const char *end_of_comment(const char *at, Error *error)
-{
-    const char *close = strstr(at + 2, "*/");
-    if (!close)
-        error_set(error, 0, "a comment has no closing */");
-    return close ? close + 2 : NULL;
-}
-
-static const char *end_of_number(const Scan *scan, const char *at, Error *error)
-{
-    const char *end = at;
-    while (isalnum((unsigned char)*end) || *end == '.' ||
-           ((*end == '-' || *end == '+') && tolower((unsigned char)end[-1]) == 'e'))
-        end++;
-    int length = (int)MIN(end - at, 40);
-    char *suffix = NULL;
-    unsigned long long value = strtoull(at, &suffix, at[1] == 'x' || at[1] == 'X' ? 16 : 10);
-    bool wide = suffix[0] == 'L';
-    if (*end == ',' && isdigit((unsigned char)end[1]) && scan->after_equals)
-        error_set(error, 0, "comma after %.*s: write decimals with a point, and lists in quotes",
-                  length, at);
-    else if ((wide || suffix == end) && value > (wide ? INT64_MAX : INT32_MAX))
-        error_set(error, 0, "the integer %.*s is out of range", length, at);
-    else if (suffix > at && isalpha((unsigned char)*suffix) && !strchr("LeE", *suffix))
-        error_set(error, 0, "put %.*s in double quotes", length, at);
-    else
-        return end;
-    return NULL;
-}
-
-static const char *end_of_token(Scan *scan, const char *at, Error *error)
-{
-    if (*at == '"')
-        return end_of_string(at, error);
-    if (*at == '#' || starts_with(at, "//"))
-        return strchrnul(at, '\n');
-    if (starts_with(at, "/*"))
-        return end_of_comment(at, error);
-    if (isdigit((unsigned char)*at) || *at == '.')
-        return end_of_number(scan, at, error);
-    if (*at == '\'' || *at == '@' || (unsigned char)*at >= 0x80) {
-        error_set(error, 0, "unexpected character; text goes in straight double quotes");
-        return NULL;
-    }
-    scan->keys = *at == '{' ? 0 : scan->keys + (*at == '=' || *at == ':');
-    if (scan->keys > KEY_LIMIT) {
-        error_set(error, 0, "more than %d keys in one group", KEY_LIMIT);
-        return NULL;
-    }
-    if (!isspace((unsigned char)*at))
-        scan->after_equals = *at == '=' || *at == ':';
-    const char *end = at + 1;
-    if (isalpha((unsigned char)*at))
-        while (isalnum((unsigned char)*end) || *end == '_' || *end == '-')
-            end++;
-    return end;
-}
-
 // NOLINTNEXTLINE(misc-no-recursion): bounded by SOURCE_INCLUDE_LIMIT
 static const char *splice_include(Scan *scan, const char *path, const char *at, Error *error)
 {
     unsigned line = scan->line;
     const char *quote = at + strlen("@include");
     quote += strspn(quote, " \t");
-    const char *end = *quote == '"' ? end_of_string(quote, error) : NULL;
+    const char *end = *quote == '"' ? screen_token(&scan->screening, quote, error) : NULL;
     if (!end || ++scan->includes > SOURCE_INCLUDE_LIMIT) {
         error_set(error, 0, "%s",
                   end ? "too many @include lines; do files include each other?"
@@ -195,7 +119,7 @@ static bool scan_file(Scan *scan, const char *path, Error *error)
             if (!(end = splice_include(scan, path, at, error)))
                 return false;
         } else {
-            if (!(end = end_of_token(scan, at, error)))
+            if (!(end = screen_token(&scan->screening, at, error)))
                 return source_blame(scan->source, scan->line, error);
             for (; at < end; at++) {
                 putc_unlocked(*at, scan->out);

@@ -1,9 +1,8 @@
 /*
- * The text of a libconfig file, made safe to parse.
+ * The text of a libconfig file and of those that it includes, as one text that libconfig can take.
  *
- * libconfig wraps large integers silently, exits the process on some @include targets, and trips
- * over byte-order marks and last-line comments. So this reads the text first, deals with those,
- * and remembers which file and line each line of the result came from.
+ * libconfig exits the process on some @include targets, and trips over byte-order marks, bare
+ * carriage returns and a comment on the last line. This also remembers where each line came from.
  */
 #pragma once
 

@@ -12,7 +12,7 @@ _dtop() {
         fi
     done
     case $prev in
-    --out | --config | --calibration) _filedir; return ;;
+    --out | --record | --replay | --config | --calibration) _filedir; return ;;
     --cgroup) _filedir -d; return ;;
     -o | --output)
         choices="text json"
@@ -22,7 +22,7 @@ _dtop() {
     -m | --mode) choices="0 1" ;;
     -P | --cpus) choices=all ;;
     -N | --name) choices=$(compgen -G '/dev/shm/dtop.*' | sed -n 's|^/dev/shm/dtop\.\([[:alnum:]_.-]*\)$|\1|p') ;;
-    -[inrtw] | --interval | --count | --runs | --timeout | --warmup | --per | --separator) return ;;
+    -[inrtw] | --interval | --count | --runs | --timeout | --warmup | --per | --separator | --from | --to) return ;;
     *) choices=$("$1" --help | sed -n 's/^  .... *\(--[a-z-]*\).*/\1/p') ;;
     esac
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$cur")

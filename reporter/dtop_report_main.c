@@ -1,10 +1,10 @@
 /* dtop-report. */
 #include "config/program.h"
-#include "reporter/reporter.h"
+#include "reporter/cli/jobs.h"
 
 static int run(const Options *options, Error *error)
 {
-    return reporter_run(options, NULL, error);
+    return jobs_run(options, NULL, error);
 }
 
 int main(int argc, char **argv)

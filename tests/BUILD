@@ -12,6 +12,7 @@ UNSANITIZED = [
 
 RIG = [
     "conftest.py",
+    "fuzz/leaks.txt",
     "rig.py",
     "//:commands",
     "//tests/helpers:fake_set",
@@ -35,7 +36,7 @@ cc_library(
         "//burner/launcher",
         "//common",
         "//config",
-        "//reporter",
+        "//reporter/cli",
     ],
 )
 
@@ -45,7 +46,7 @@ cc_library(
         size = "small",
         srcs = ["unit/%s.c" % name],
         data = glob([
-            "fixtures/*",
+            "fixtures/**",
             "fuzz/corpus/*",
             "fuzz/leaks.txt",
         ]),
@@ -55,18 +56,17 @@ cc_library(
     for name in UNIT
 ]
 
-# They run burners, so one at a time; and they need the real cgroup tree. They measure a
-# real machine, where other work can spoil a run, so Bazel may try again; tools/test says if it did.
+# They run burners, so one at a time; and they need the real cgroup tree.
 [
     sh_test(
         name = name,
         srcs = ["pytest.sh"],
+        size = "large",
         args = ["tests/e2e/%s.py" % name],
-        data = RIG + ["e2e/%s.py" % name] + ([
+        data = RIG + glob(["fixtures/**"]) + ["e2e/%s.py" % name] + ([
             "//:deb",
             "//:installed_files",
         ] if name == "test_package" else []),
-        flaky = True,
         tags = [
             "exclusive",
             "local",
@@ -77,11 +77,10 @@ cc_library(
 
 sh_test(
     name = "vm_test",
-    size = "large",
+    size = "enormous",
     srcs = ["pytest.sh"],
     args = ["tests/vm"],
     data = RIG + glob(["vm/*"]) + ["//:deb"],
-    flaky = True,
     tags = [
         "exclusive",
         "local",

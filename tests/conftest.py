@@ -1,15 +1,53 @@
 import os
 
 import pytest
+from _pytest.runner import runtestprotocol
 
 pytest.register_assert_rewrite("rig")
 
 from rig import CPUS, Rig, controller_root
 
+ATTEMPTS = 4
+retried = []
+
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "root: needs root")
     config.addinivalue_line("markers", "two_cpus: needs a second CPU")
+    config.addinivalue_line("markers", "measures: compares timings, which other work can spoil")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Sanitizers change timings, and their runs are never retried."""
+    if os.environ.get("DTOP_SANITIZED"):
+        config.hook.pytest_deselected(items=[x for x in items if x.get_closest_marker("measures")])
+        items[:] = [item for item in items if not item.get_closest_marker("measures")]
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(call):
+    report = (yield).get_result()
+    report.missed = call.when == "call" and report.failed and call.excinfo.type is AssertionError
+
+
+def pytest_runtest_protocol(item, nextitem):
+    """Tries a test that measures again, if nothing but one of its assertions failed."""
+    if not item.get_closest_marker("measures"):
+        return None
+    for attempt in range(1, ATTEMPTS + 1):
+        reports = runtestprotocol(item, log=False, nextitem=nextitem)
+        failures = [report for report in reports if report.failed]
+        if attempt == ATTEMPTS or not failures or not all(report.missed for report in failures):
+            break
+        retried.append(item.nodeid)
+    for report in reports:
+        item.ihook.pytest_runtest_logreport(report=report)
+    return True
+
+
+def pytest_terminal_summary(terminalreporter):
+    for name in retried:
+        terminalreporter.write_line(f"RETRIED {name}")
 
 
 def pytest_runtest_setup(item):

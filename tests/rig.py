@@ -31,7 +31,18 @@ CLOCK_MONOTONIC_COARSE = 6
 TICK_US = time.clock_getres(CLOCK_MONOTONIC_COARSE) * 1e6
 LIFE_S = 120
 
+CRASHES = {-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS, -signal.SIGILL, -signal.SIGFPE}
+
 _serial = itertools.count()
+
+
+class Crash(Exception):
+    """Not an AssertionError, so that no test is tried again after one."""
+
+
+def check_survived(process: Process | subprocess.CompletedProcess[str]) -> None:
+    if process.returncode in CRASHES:
+        raise Crash(f"{process.args!r} died of signal {-process.returncode}")
 
 
 def wait_for(condition: Callable[[], object], seconds: float = 5) -> bool:
@@ -168,6 +179,7 @@ class Rig:
         self.undo = contextlib.ExitStack()
         self.dir = Path(self.undo.enter_context(tempfile.TemporaryDirectory(prefix="dtop-test-")))
         self.dir.chmod(0o777)
+        self.undo.callback(self.check_sanitizers)
         self.bin = self.dir / "bin"
         self.bin.mkdir()
         for command in COMMANDS:
@@ -184,7 +196,17 @@ class Rig:
             "HOME": str(self.dir),
             "XDG_STATE_HOME": str(self.dir / "state"),
             "XDG_CONFIG_HOME": str(self.dir / "config"),
+            # Burners have no stderr, and are restarted when they die.
+            "ASAN_OPTIONS": f"log_path={self.dir}/sanitizer",
+            "UBSAN_OPTIONS": f"log_path={self.dir}/sanitizer",
+            "LSAN_OPTIONS": f"suppressions={self.dir}/leaks.txt:print_suppressions=0",
         }
+        (self.dir / "leaks.txt").write_text((ROOT / "tests/fuzz/leaks.txt").read_text())
+
+    def check_sanitizers(self) -> None:
+        reports = [path.read_text() for path in self.dir.glob("sanitizer.*")]
+        if any(reports):
+            raise Crash("\n".join(reports))
 
     def __enter__(self) -> Rig:
         return self
@@ -201,9 +223,11 @@ class Rig:
 
     def run(self, *words: object, **options: Any) -> subprocess.CompletedProcess[str]:
         defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": LIFE_S}
-        return subprocess.run(
+        result = subprocess.run(
             [str(word) for word in words], **self._options(defaults | options), check=False
         )
+        check_survived(result)
+        return result
 
     def out(self, *words: object, **options: Any) -> str:
         result = self.run(*words, **options)
@@ -228,6 +252,7 @@ class Rig:
             with contextlib.suppress(subprocess.TimeoutExpired, ValueError):
                 process.communicate(timeout=10)
             process.kill()
+        check_survived(process)
 
     def launch(self, *options: object, prefix: Sequence[str] = ()) -> Json:
         self.out(*prefix, "dtop-launch", "-d", "-t", LIFE_S, *options)
@@ -240,9 +265,10 @@ class Rig:
         return parse_lines(self.out(*prefix, "dtop-launch", "--status", "-o", "json"))[0]
 
     def calibrate(self, seconds: float = 1, prefix: Sequence[str] = ()) -> None:
-        """Waits out a busy spell, which dtop rightly refuses."""
-        command = [*prefix, "dtop-report", "-c", "-i", seconds]
-        assert wait_for(lambda: self.run(*command).returncode == 0, 20), self.run(*command).stderr
+        """Waits out a busy spell, which dtop rightly refuses. Any other failure is final."""
+        deadline = time.monotonic() + 60
+        while (result := self.run(*prefix, "dtop-report", "-c", "-i", seconds)).returncode:
+            assert "% busy" in refusal(result) and time.monotonic() < deadline, result.stderr
 
     def read(self, *options: object, prefix: Sequence[str] = ()) -> list[Json]:
         return parse_lines(self.out(*prefix, "dtop-report", "-o", "json", *options))
@@ -313,7 +339,7 @@ class Rig:
 
 
 class Trial:
-    """Medians over several readings, which a stray burst on a noisy machine does not move."""
+    """Several readings of one load, beside the truth for each."""
 
     def __init__(self, readings: list[Json], record: Record, cpu: int = CPU) -> None:
         self.readings = readings
@@ -321,14 +347,18 @@ class Trial:
         self.truths = [record.cpu(window(reading)) for reading in readings]
         self.kept = statistics.median(self.truths)
         self.work = statistics.median(record.work(window(reading)) for reading in readings)
-        self.state = statistics.mode(entry["state"] for entry in self.rows)
+        states = [entry["state"] for entry in self.rows]
+        usual = statistics.mode(states)
+        self.state = usual if states.count(usual) >= len(states) - 1 else "mixed"
 
     def median(self, column: str) -> float:
         return statistics.median(float(entry[column]) for entry in self.rows)
 
     def error(self, column: str = "util") -> float:
+        """To hold a margin: the median error does, all but one twice it, and all four times it."""
         errors = [float(entry[column]) - truth for entry, truth in zip(self.rows, self.truths)]
-        return abs(statistics.median(errors))
+        *_, second_worst, worst = sorted(map(abs, errors))
+        return max(abs(statistics.median(errors)), second_worst / 2, worst / 4)
 
 
 def refusal(result: subprocess.CompletedProcess[str], status: int = 1) -> str:

@@ -19,7 +19,7 @@ need() {
 } >&2
 
 need_build_tools() {
-    need bazel-bootstrap gcc g++ libc6-dev libconfig-dev libjansson-dev libncurses-dev
+    need bazel-bootstrap gcc g++ libc6-dev libconfig-dev libjansson-dev libncurses-dev libsystemd-dev
 }
 
 # Bazel's server would stay behind and show up in the readings, so each call ends it.

@@ -20,27 +20,26 @@ def count(log: str, status: str) -> Counter[str]:
     for match in re.finditer(r"^SKIPPED \[(\d+)\] .*", log, re.MULTILINE):
         print(match[0])
         found["skipped"] += int(match[1])
+    for line in lines:
+        if line.startswith("RETRIED ") or re.match(r"\[  SKIPPED \] \w+$", line):
+            print(line)
+    found["skipped"] += len({x for x in lines if re.match(r"\[  SKIPPED \] \w+$", x)})
     if status != "PASSED" and not found["failed"]:
         found["failed"] = 1
     return found
 
 
 def count_suite(path: Path) -> Counter[str]:
-    """A target that Bazel tried again counts by its last attempt, and is named."""
     total: Counter[str] = Counter()
-    attempts: dict[str, Counter[str]] = {}
     for event in map(json.loads, path.read_text().splitlines()):
         result = event.get("testResult", {})
         for output in result.get("testActionOutput", []):
             if output["name"] == "test.log":
-                label = event["id"]["testResult"]["label"]
-                if label in attempts:
-                    print(f"RETRIED {label}")
                 log = Path(unquote(urlparse(output["uri"]).path)).read_text(errors="replace")
-                attempts[label] = count(log, result["status"])
+                total += count(log, result["status"])
         if "completed" in event and not event["completed"].get("success"):
             total["failed"] += 1
-    return sum(attempts.values(), total)
+    return total
 
 
 def main() -> int:

@@ -2,7 +2,7 @@ cc_library(
     name = "launcher",
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
-    linkopts = ["-ljansson"],
+    linkopts = ["-lsystemd"],
     visibility = [
         "//burner:__pkg__",
         "//tests:__subpackages__",

@@ -51,8 +51,8 @@ static bool check_rival(const char *rival_name, const char *name, const CpuSet *
     if (strcmp(rival_name, name) == 0)
         return fail(error, "set '%s' is already running (pid %d); %s", name, pid, advice);
     if (!segment_map(&rival, error))
-        return fail(error, "cannot tell which CPUs set '%s' (pid %d) burns: %s", rival_name, pid,
-                    error->text);
+        return fail_within(error, "cannot tell which CPUs set '%s' (pid %d) burns", rival_name,
+                           pid);
     for (uint32_t cpu = 0; cpu < CPU_LIMIT; cpu++)
         if (cpus_has(cpus, cpu) && cpus_has(&rival.cpus, cpu))
             return fail(error, "CPU %u already has a burner, from set '%s' (pid %d); %s", cpu,

@@ -1,9 +1,9 @@
 #include "burner/launcher/control.h"
 
 #include "burner/launcher/claim.h"
+#include "common/json.h"
 #include "common/segment/attach.h"
 
-#include <jansson.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -21,20 +21,25 @@ static const char *burner_state(const SegmentData *data, const Slot *slot)
 static void print_json(const Segment *segment, const char *cgroup)
 {
     const SegmentData *data = segment->data;
-    json_t *cpus = json_array();
+    CLEANUP(buffer_free) Buffer out = {0};
+    json_raw(&out, NULL, "{");
+    json_fixed(&out, "pid", segment_launcher(segment), 0);
+    json_text(&out, "name", segment->name);
+    json_text(&out, "cgroup", *cgroup ? cgroup : NULL);
+    json_text(&out, "yielding", yielding_name(atomic_load(&data->yielding)));
+    json_flag(&out, "readers", segment_has_readers(segment));
+    json_raw(&out, "cpus", "[");
     for (const Slot *slot = data->slots; slot < data->slots + segment->slot_count; slot++) {
         pid_t pid = atomic_load(&slot->pid);
-        json_array_append_new(cpus, json_pack("{s:i, s:o?, s:s}", "cpu", slot->cpu, "pid",
-                                              pid ? json_integer(pid) : NULL, "state",
-                                              burner_state(data, slot)));
+        json_raw(&out, NULL, "{");
+        json_fixed(&out, "cpu", slot->cpu, 0);
+        json_fixed(&out, "pid", pid ? pid : __builtin_nan(""), 0);
+        json_text(&out, "state", burner_state(data, slot));
+        buffer_text(&out, "}");
     }
-    json_auto_t *status =
-        json_pack("{s:i, s:s, s:o?, s:s, s:b, s:o}", "pid", segment_launcher(segment), "name",
-                  segment->name, "cgroup", *cgroup ? json_string(cgroup) : NULL, "yielding",
-                  yielding_name(atomic_load(&data->yielding)), "readers",
-                  segment_has_readers(segment), "cpus", cpus);
-    json_dumpf(status, stdout, JSON_COMPACT);
-    putchar('\n');
+    buffer_text(&out, "]");
+    json_end_line(&out);
+    fwrite(out.data, 1, out.size, stdout);
 }
 
 static void print_text(const Segment *segment, char *cgroup)

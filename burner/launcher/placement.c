@@ -1,8 +1,8 @@
 #include "burner/launcher/placement.h"
 
 #include "burner/launcher/systemd.h"
-#include "common/clock.h"
 #include "common/file.h"
+#include "common/wait.h"
 
 #include <linux/magic.h>
 #include <stdio.h>
@@ -25,10 +25,9 @@ static bool is_cgroup(const char *directory)
 
 void placement_remove_cgroup(const char *directory)
 {
-    int64_t deadline_ns = now_ns() + 2 * NS_PER_S;
-    while (is_cgroup(directory) && rmdir(directory) != 0 && errno == EBUSY &&
-           now_ns() < deadline_ns)
-        sleep_ns(NS_PER_MS);
+    Wait wait = wait_up_to(2 * NS_PER_S);
+    while (is_cgroup(directory) && rmdir(directory) != 0 && errno == EBUSY && wait_more(&wait))
+        continue;
 }
 
 static void announce(const Placement *placement, const char *directory)
@@ -117,14 +116,13 @@ bool placement_admit(Placement *placement, const pid_t *pids, uint32_t count, Er
     Cgroup group;
     if (placement->yielding == YIELD_IDLE_SLICE &&
         !(systemd_adopt(pids, count) && cgroup_of(pids[0], &group) && cgroup_is_idle(&group)))
-        placement->yielding = YIELD_BACKOFF;
+        do_without_cgroup(placement);
     for (uint32_t i = 0; placement->directory && i < count; i++) {
         if (move_to(placement->directory, pids[i]) || errno == ESRCH)
             continue;
         if (placement->yielding == YIELD_GIVEN_CGROUP || i > 0)
             return fail_errno(error, "cannot move a burner into %s", placement->directory);
-        placement_close(placement);
-        placement->yielding = YIELD_BACKOFF;
+        do_without_cgroup(placement);
     }
     announce(placement, placement->directory         ? placement->directory
                         : cgroup_of(pids[0], &group) ? group.directory
@@ -153,12 +151,8 @@ bool placement_enter_autogroup(void)
     if (setsid() < 0)
         return false;
     /* The kernel allows unprivileged users one such write in 100 ms, machine-wide. */
-    for (int attempt = 0; attempt < 100; attempt++) {
-        if (file_write_value("/proc/self", "autogroup", "19"))
-            return true;
-        if (errno != EAGAIN)
-            break;
-        sleep_ns(10 * NS_PER_MS);
-    }
-    return false;
+    for (Wait wait = wait_up_to(NS_PER_S); !file_write_value("/proc/self", "autogroup", "19");)
+        if (errno != EAGAIN || !wait_more(&wait))
+            return false;
+    return true;
 }

@@ -16,7 +16,7 @@ typedef struct {
 /* Chooses the means, and makes a cgroup if that is one. To be closed whatever the result. */
 bool placement_open(Placement *placement, const Options *options, SegmentData *data, Error *error);
 
-/* Moves new burners to their place. */
+/* Moves new burners to their place. If that is refused, `yielding` falls to the next best means. */
 bool placement_admit(Placement *placement, const pid_t *pids, uint32_t count, Error *error);
 
 /* Takes a burner out of its idle group again, so that it can die promptly on a busy CPU. */

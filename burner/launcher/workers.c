@@ -1,7 +1,7 @@
 #include "burner/launcher/workers.h"
 
 #include "burner/loop/burn.h"
-#include "common/clock.h"
+#include "common/wait.h"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -56,7 +56,6 @@ static _Noreturn void become_burner(const Workers *workers, const Batch *batch, 
     burn(workers->segment, index, cpu, workers->rate);
 }
 
-/* Leaves each pid in the nursery, or the negated errno. */
 static void fork_burners(const Workers *workers, const Batch *batch)
 {
     for (uint32_t i = 0; i < batch->count; i++) {
@@ -104,25 +103,41 @@ static void record_life(Workers *workers, uint32_t index, pid_t pid)
     workers->alive = pid ? workers->alive + 1 : workers->alive - 1;
 }
 
+/* Leaves each pid in the nursery, or the negated errno. */
+static bool fork_and_place(Workers *workers, const Batch *batch, Error *error)
+{
+    Nursery *nursery = workers->nursery;
+    Placement *placement = workers->placement;
+    for (uint32_t i = 0; i < batch->count; i++)
+        nursery->newborn[i] = -ECHILD;
+    nursery->in_autogroup = false;
+    if (placement->yielding == YIELD_AUTOGROUP)
+        fork_burners_in_autogroup(workers, batch);
+    if (!nursery->in_autogroup)
+        fork_burners(workers, batch);
+    if (placement->yielding == YIELD_AUTOGROUP && !nursery->in_autogroup)
+        placement->yielding = YIELD_BACKOFF;
+    for (uint32_t i = 0; i < batch->count; i++) {
+        errno = -nursery->newborn[i];
+        if (nursery->newborn[i] < 0)
+            return fail_errno(error, "cannot start a burner");
+    }
+    return placement_admit(placement, nursery->newborn, batch->count, error);
+}
+
 static bool start_batch(Workers *workers, const Batch *batch, Error *error)
 {
-    pid_t *pids = workers->nursery->newborn;
-    for (uint32_t i = 0; i < batch->count; i++)
-        pids[i] = -ECHILD;
-    workers->nursery->in_autogroup = false;
-    if (workers->placement->yielding == YIELD_AUTOGROUP)
-        fork_burners_in_autogroup(workers, batch);
-    if (!workers->nursery->in_autogroup)
-        fork_burners(workers, batch);
-    if (workers->placement->yielding == YIELD_AUTOGROUP && !workers->nursery->in_autogroup)
-        workers->placement->yielding = YIELD_BACKOFF;
-
-    bool started = true;
-    for (uint32_t i = 0; started && i < batch->count; i++) {
-        errno = -pids[i];
-        started = pids[i] > 0 || fail_errno(error, "cannot start a burner");
+    const pid_t *pids = workers->nursery->newborn;
+    bool started = fork_and_place(workers, batch, error);
+    /* A cgroup or slice was refused, and an autogroup can only be had from birth. */
+    if (started && workers->placement->yielding == YIELD_AUTOGROUP &&
+        !workers->nursery->in_autogroup) {
+        for (uint32_t i = 0; i < batch->count; i++) {
+            kill(pids[i], SIGKILL);
+            waitpid(pids[i], NULL, 0);
+        }
+        started = fork_and_place(workers, batch, error);
     }
-    started = started && placement_admit(workers->placement, pids, batch->count, error);
     for (uint32_t i = 0; i < batch->count; i++) {
         Worker *worker = &workers->all[batch->indexes[i]];
         if (pids[i] <= 0)
@@ -203,13 +218,11 @@ void workers_close(Workers *workers)
         sched_setscheduler(pid, SCHED_OTHER, &(struct sched_param){0});
         setpriority(PRIO_PROCESS, (id_t)pid, 0);
     }
-    int64_t start_ns = now_ns();
     bool released = false;
     /* One that is frozen outlasts this, but with SIGKILL pending it never burns again. */
-    while (workers->alive > 0 && now_ns() - start_ns < 3 * NS_PER_S) {
-        if (!collect(workers))
-            sleep_ns(200 * NS_PER_US);
-        if (released || now_ns() - start_ns < 5 * NS_PER_MS)
+    for (Wait wait = wait_up_to(3 * NS_PER_S);
+         workers->alive > 0 && (collect(workers) || wait_more(&wait));) {
+        if (released || wait_so_far_ns(&wait) < 5 * NS_PER_MS)
             continue;
         for (uint32_t i = 0; i < workers->segment->slot_count; i++)
             if (workers->all[i].pid)

@@ -116,6 +116,7 @@ static bool held_a_tick(const Account *account, Clocks clocks)
 static void post_tick(Account *account, int64_t cost_ns)
 {
     post(account, TALLY_TICK_COST_NS, MIN(cost_ns, 2 * account->last_tick_ns));
+    post(account, TALLY_TICK_SPAN_NS, account->last_tick_ns ? account->tick_period_ns : 0);
     account->last_tick_ns = cost_ns;
 }
 

@@ -1,6 +1,6 @@
 #include "common/segment/attach.h"
 
-#include "common/clock.h"
+#include "common/wait.h"
 
 #include <fcntl.h>
 
@@ -39,23 +39,21 @@ static SetState look(Segment *segment, const char *name, Error *error)
 
 SetState set_find(Segment *segment, const char *name, Error *error)
 {
-    int64_t start_ns = now_ns();
-    for (;;) {
+    for (Wait wait = wait_up_to(PATIENCE_NS);;) {
         SetState state = look(segment, name, error);
-        int64_t waited_ns = now_ns() - start_ns;
         if (state == SET_RUNNING && atomic_load(&segment->data->ready))
             return state;
         /* A segment that has just been created is empty for a moment. */
-        bool unpublished = state != SET_RUNNING && segment->fd >= 0 && waited_ns < PUBLISH_NS &&
+        bool unpublished = state != SET_RUNNING && segment->fd >= 0 &&
+                           wait_so_far_ns(&wait) < PUBLISH_NS &&
                            (!segment->data || atomic_load(&segment->data->magic) == 0);
         segment_close(segment);
         if (state != SET_RUNNING && !unpublished)
             return state;
-        if (waited_ns > PATIENCE_NS) {
+        if (!wait_more(&wait)) {
             error_set(error, 0, "set '%s' has not finished starting", name);
             return SET_UNUSABLE;
         }
-        sleep_ns(NS_PER_MS);
     }
 }
 
@@ -75,14 +73,12 @@ SetState set_attach(Segment *segment, const char *name, Error *error)
         segment_close(segment);
         return no_burners(name, " (it has just ended)", error);
     }
-    int64_t deadline_ns = now_ns() + PATIENCE_NS;
-    while (atomic_load(&segment->data->parked)) {
-        if (now_ns() > deadline_ns) {
+    for (Wait wait = wait_up_to(PATIENCE_NS); atomic_load(&segment->data->parked);) {
+        if (!wait_more(&wait)) {
             error_set(error, 0, "the launcher of set '%s' does not wake its burners", name);
             segment_close(segment);
             return SET_UNUSABLE;
         }
-        sleep_ns(200 * NS_PER_US);
     }
     segment_await_burners(segment);
     return SET_RUNNING;
@@ -93,21 +89,17 @@ void set_detach(Segment *segment)
     if (segment->data && atomic_load(&segment->data->transient)) {
         segment_lock(segment, LOCK_READERS, F_UNLCK);
         ring_launcher(segment);
-        int64_t deadline_ns = now_ns() + PATIENCE_NS;
-        while (segment_launcher(segment) >= 0 && !segment_has_readers(segment) &&
-               now_ns() < deadline_ns)
-            sleep_ns(500 * NS_PER_US);
+        Wait wait = wait_up_to(PATIENCE_NS);
+        while (segment_launcher(segment) >= 0 && !segment_has_readers(segment) && wait_more(&wait))
+            continue;
     }
     segment_close(segment);
 }
 
 bool set_await_end(const Segment *segment)
 {
-    int64_t deadline_ns = now_ns() + PATIENCE_NS;
-    while (segment_launcher(segment) >= 0) {
-        if (now_ns() > deadline_ns)
+    for (Wait wait = wait_up_to(PATIENCE_NS); segment_launcher(segment) >= 0;)
+        if (!wait_more(&wait))
             return false;
-        sleep_ns(NS_PER_MS);
-    }
     return true;
 }

@@ -1,6 +1,6 @@
 #include "common/segment/segment.h"
 
-#include "common/clock.h"
+#include "common/wait.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -62,16 +62,41 @@ bool segment_check(const SegmentData *data, size_t size, CpuSet *cpus, Error *er
     return true;
 }
 
+/* A launcher maps its own segment and one rival's at most. */
+static struct {
+    const char *volatile start;
+    volatile size_t size;
+} mappings[2];
+
+static bool is_mapped(const char *address)
+{
+    for (size_t i = 0; i < COUNT_OF(mappings); i++)
+        if (mappings[i].start &&
+            (uintptr_t)address - (uintptr_t)mappings[i].start < mappings[i].size)
+            return true;
+    return false;
+}
+
+/* Puts `start` in the place of `old`, where NULL stands for a free entry. */
+static void note_mapping(const void *old, const void *start, size_t size)
+{
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(mappings) && mappings[i].start != old)
+        i++;
+    mappings[i].size = size;
+    mappings[i].start = start;
+}
+
 /*
  * Touching a mapping whose file has shrunk raises SIGBUS. Put a page of zeroes there and go on:
- * segment_intact() then reports the cause before any of it is believed.
+ * segment_intact() then reports the cause before any of it is believed. Any other fault is fatal.
  */
 static void patch_lost_page(int signal_number, siginfo_t *info, void *context)
 {
     (void)context;
     size_t page = (size_t)getpagesize();
     char *address = (char *)info->si_addr - (uintptr_t)info->si_addr % page;
-    if (info->si_code != BUS_ADRERR ||
+    if (info->si_code != BUS_ADRERR || !is_mapped(info->si_addr) ||
         mmap(address, page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
              0) == MAP_FAILED) {
         signal(signal_number, SIG_DFL);
@@ -85,6 +110,8 @@ static bool map(Segment *segment, int protection)
     sigaction(SIGBUS, &action, NULL);
     void *data = mmap(NULL, segment->size, protection, MAP_SHARED, segment->fd, 0);
     segment->data = data == MAP_FAILED ? NULL : data;
+    if (segment->data)
+        note_mapping(NULL, data, segment->size);
     return segment->data;
 }
 
@@ -167,8 +194,10 @@ bool segment_intact(const Segment *segment, Error *error)
 
 void segment_close(Segment *segment)
 {
-    if (segment->data)
+    if (segment->data) {
+        note_mapping(segment->data, NULL, 0);
         munmap(segment->data, segment->size);
+    }
     segment->data = NULL;
     close_descriptor(&segment->fd);
 }
@@ -212,8 +241,8 @@ void segment_await_burners(const Segment *segment)
     AUTO_FREE uint64_t *before = must(calloc(segment->slot_count, sizeof *before));
     for (uint32_t i = 0; i < segment->slot_count; i++)
         before[i] = counter_get(&slots[i].tally[TALLY_SOAKED_NS]);
-    int64_t deadline_ns = now_ns() + 20 * NS_PER_MS;
+    Wait wait = wait_up_to(20 * NS_PER_MS);
     for (uint32_t i = 0; i < segment->slot_count; i++)
-        while (counter_get(&slots[i].tally[TALLY_SOAKED_NS]) == before[i] && now_ns() < deadline_ns)
-            sleep_ns(200 * NS_PER_US);
+        while (counter_get(&slots[i].tally[TALLY_SOAKED_NS]) == before[i] && wait_more(&wait))
+            continue;
 }

@@ -37,6 +37,7 @@ typedef enum {
     TALLY_IRQ_NS,            /* interrupts, and the switches that they caused */
     TALLY_IRQ_OFF_CLOCK_NS,  /*   of which off the burner's CPU clock, with no switch */
     TALLY_TICK_COST_NS,      /*   of which the timer tick */
+    TALLY_TICK_SPAN_NS,      /*     and a tick period for each tick in that */
     TALLY_QUIET_NS,          /* gaps with no interrupt: the hypervisor or firmware */
     TALLY_QUIET_REPORTED_NS, /*   of which the kernel's steal clock knows too */
     TALLY_SLEPT_NS,          /* the burner slept to make way, and found nobody waiting */

@@ -107,6 +107,25 @@ static bool has_file(const char *directory, const char *name)
     return access(path, F_OK) == 0;
 }
 
+bool cgroup_exists(const char *directory)
+{
+    return has_file(directory, "cgroup.procs");
+}
+
+bool cgroup_is_root(const char *directory)
+{
+    return has_file(directory, V1_ROOT_ONLY_FILE) ||
+           (has_file(directory, "cgroup.controllers") && !has_file(directory, V2_NON_ROOT_FILE));
+}
+
+bool cgroup_ascend(char *directory)
+{
+    char *slash = strrchr(directory, '/');
+    if (slash)
+        *slash = '\0';
+    return slash && cgroup_exists(directory);
+}
+
 char *cgroup_run_times_path(void)
 {
     Cgroup group;
@@ -126,16 +145,14 @@ static bool holds_number(const char *directory, const char *name)
 bool cgroup_is_limited(const Cgroup *group)
 {
     AUTO_FREE char *directory = must(strdup(group->directory));
-    for (;;) {
+    do {
         bool at_top = strlen(directory) <= strlen(group->mount);
         /* No quota is "max" or "-1". A cpuset on the top group binds its new children too. */
         if (holds_number(directory, "cpu.max") || holds_number(directory, "cpu.cfs_quota_us") ||
             (!at_top && holds_number(directory, "cpuset.cpus")))
             return true;
-        if (at_top)
-            return false;
-        *strrchr(directory, '/') = '\0';
-    }
+    } while (cgroup_ascend(directory));
+    return false;
 }
 
 /* The group's ancestor just below the mount, or the mount if the group is that. */
@@ -156,7 +173,6 @@ bool cgroup_is_idle(const Cgroup *group)
 
 bool cgroup_schedules_at_root(const Cgroup *group)
 {
-
     if (group->version == 1)
         return has_file(group->directory, V1_ROOT_ONLY_FILE);
     AUTO_FREE char *directory = top_level(group);

@@ -19,6 +19,14 @@ bool cgroup_locate(const char *controller, const char *mountinfo_path, const cha
 /* In the tree of the cpu controller. */
 bool cgroup_of(pid_t pid, Cgroup *group);
 
+/* Cuts the last name off a group's directory. False if what is left is no cgroup. */
+bool cgroup_ascend(char *directory);
+
+bool cgroup_exists(const char *directory);
+
+/* Whether the group is the machine's root, and not just the top of a container's view. */
+bool cgroup_is_root(const char *directory);
+
 /* Whether a CPU quota or a cpuset binds the group, by its own setting or an ancestor's. */
 bool cgroup_is_limited(const Cgroup *group);
 

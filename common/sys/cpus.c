@@ -50,9 +50,11 @@ static bool read_range(const char **at, const CpuSet *open_pool, CpuSet *set, Er
         return fail(error, "no such CPU; ids end at %d", CPU_LIMIT - 1);
     if (first > last)
         return fail(error, "the range %lu-%lu runs backwards", first, last);
-    for (uint32_t cpu = (uint32_t)first; cpu <= last; cpu++)
-        if (!open || cpus_has(open_pool, cpu))
-            cpus_add(set, cpu);
+    for (unsigned long word = first / 64; word <= last / 64; word++) {
+        uint64_t from = word == first / 64 ? UINT64_MAX << first % 64 : UINT64_MAX;
+        uint64_t to = word == last / 64 ? UINT64_MAX >> (63 - last % 64) : UINT64_MAX;
+        set->words[word] |= from & to & (open ? open_pool->words[word] : UINT64_MAX);
+    }
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* --gaps: the distribution of each CPU's interruptions over a run. */
 #pragma once
 
+#include "common/buffer.h"
 #include "common/segment/slot.h"
 
 typedef struct {
@@ -12,11 +13,15 @@ typedef struct {
     double min_us, p50_us, p99_us, p999_us, max_us; /* NAN without gaps */
 } GapStats;
 
-/* Copies the slot's histogram, as a zero for later. */
-void gapcounts_mark(GapCounts *counts, const Slot *slot);
+/* Gives what the slot's histogram has gained since `zero`, and moves that on. */
+void gapcounts_gain(GapCounts *zero, const Slot *slot, GapCounts *gain);
 
-/* Turns that zero into what the histogram has gained since. */
-void gapcounts_gain(GapCounts *counts, const Slot *slot);
+void gapcounts_add(GapCounts *sum, const GapCounts *part);
 
-/* Percentiles are the middle of a bucket, so within 6%. */
-GapStats gapstats_of(const GapCounts *counts, int64_t longest_ns);
+/* As a recording holds them: "BUCKET:COUNT,COUNT,...", with a new BUCKET after empty ones. */
+void gapcounts_format(const GapCounts *counts, Buffer *out);
+bool gapcounts_parse(const char *text, GapCounts *counts);
+
+/* Percentiles are the middle of a bucket, so within 6%. So is the longest, if it is given as NAN.
+ */
+GapStats gapstats_of(const GapCounts *counts, double longest_us);

@@ -12,7 +12,7 @@ const char *state_name(State state)
     return names[state];
 }
 
-static Row row_without_reading(int cpu, const char *reason)
+Row row_without_reading(int cpu, const char *reason)
 {
     Row row = {.cpu = cpu, .state = STATE_NONE, .reason = reason};
     for (int i = 0; i < COLUMN_COUNT; i++)
@@ -38,17 +38,40 @@ static double tick_pct(const Delta *delta)
     return 100.0 * (double)(busy_ns + niced_ns) / (double)total_ns;
 }
 
-/* Fills in util, task, irq and steal on the time basis. */
-static void fill_time(Row *row, const Shares *shares, double elapsed, const Baseline *baseline)
+/*
+ * What a tick costs in a guest wanders with the host's load, by a factor of up to 2.7 within
+ * minutes on the benchmark's machine. A larger change is work that rides on the tick, and so is
+ * load.
+ */
+#define TICK_WANDER 3.0
+
+/* The time that ticks took from the burner, if the calibrated floor's irq part stands for that. */
+static double tick_cost_ns(const Delta *delta, const Baseline *baseline)
 {
+    const int64_t *tally = delta->tally;
+    if (delta->elapsed_ns < SHORTEST_KERNEL_SPAN_NS || tally[TALLY_TICK_SPAN_NS] == 0)
+        return NAN;
+    double share = (double)tally[TALLY_TICK_COST_NS] / (double)tally[TALLY_TICK_SPAN_NS];
+    double at_rest = baseline->irq_pct / 100;
+    return share < at_rest * TICK_WANDER && share > at_rest / TICK_WANDER
+               ? share * (double)tally[TALLY_TICKED_ALL_NS]
+               : NAN;
+}
+
+/* Fills in util, task, irq and steal on the time basis. */
+static void fill_time(Row *row, const Shares *shares, const Delta *delta, const Baseline *baseline)
+{
+    double elapsed = (double)delta->elapsed_ns;
     double available = elapsed - shares->reported_steal;
-    /* The idle floor is a cost of running, such as the tick, so idle time is not scaled by it. */
     double free_at_rest = baseline_known(baseline) ? baseline->free_pct / 100 : 1;
     double irq_at_rest = baseline->irq_pct / 100;
     double capacity = free_at_rest + irq_at_rest;
-    double spare = shares->running / available / free_at_rest;
-    row->value[COLUMN_UTIL] = 100 * (1 - spare - shares->idle / available / capacity);
-    row->value[COLUMN_IRQ] = 100 * (shares->irq / available - spare * irq_at_rest) / capacity;
+    double ticks = tick_cost_ns(delta, baseline);
+    ticks = isnan(ticks) ? shares->running * irq_at_rest / free_at_rest
+                         : MIN(ticks, shares->irq + shares->task);
+    row->value[COLUMN_UTIL] =
+        100 * (1 - (shares->running + ticks + shares->idle) / available / capacity);
+    row->value[COLUMN_IRQ] = 100 * (shares->irq - ticks) / available / capacity;
     row->value[COLUMN_TASK] = row->value[COLUMN_UTIL] - row->value[COLUMN_IRQ];
     row->value[COLUMN_STEAL] = 100 * (shares->reported_steal + shares->unreported_steal) / elapsed;
     row->span_s = available / (double)NS_PER_S;
@@ -77,7 +100,7 @@ Row row_compute(int cpu, const Delta *delta, const Baseline *baseline, bool scor
         return row_without_reading(cpu, "the hypervisor took the whole interval");
 
     Row row = row_without_reading(cpu, NULL);
-    fill_time(&row, &shares, (double)delta->elapsed_ns, baseline);
+    fill_time(&row, &shares, delta, baseline);
     row.state = coarse ? STATE_COARSE : STATE_OK;
     row.value[COLUMN_TICK] = tick_pct(delta);
     if (!coarse) {
@@ -116,4 +139,46 @@ Row row_total(const Row *rows, uint32_t count)
         if (columns[i].total == TOTAL_MEAN)
             all.value[i] /= read;
     return all;
+}
+
+Reading reading_open(uint32_t count, bool with_gaps)
+{
+    return (Reading){count, must(calloc(count, sizeof(Row))),
+                     .gaps = with_gaps ? must(calloc(count, sizeof(GapCounts))) : NULL};
+}
+
+void reading_close(Reading *reading)
+{
+    free(reading->cpus);
+    free(reading->gaps);
+}
+
+static double rounded(double value, int decimals)
+{
+    static const double scales[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
+    double scaled = value * scales[decimals];
+    return fabs(scaled) < 1e15
+               ? (double)(int64_t)(scaled + copysign(0.5, scaled)) / scales[decimals]
+               : value;
+}
+
+static void round_row(Row *row)
+{
+    for (int i = 0; i < COLUMN_COUNT; i++)
+        row->value[i] = rounded(row->value[i], columns[i].decimals);
+    row->span_s = rounded(row->span_s, SECONDS_DECIMALS);
+    row->lost_s = rounded(row->lost_s, SECONDS_DECIMALS);
+}
+
+void reading_finish(Reading *reading)
+{
+    for (uint32_t i = 0; i < reading->count; i++)
+        round_row(&reading->cpus[i]);
+    reading->all = row_total(reading->cpus, reading->count);
+    round_row(&reading->all);
+}
+
+GapStats reading_gapstats(const Reading *reading, uint32_t index)
+{
+    return gapstats_of(&reading->gaps[index], reading->cpus[index].value[COLUMN_MAX_GAP]);
 }

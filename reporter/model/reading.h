@@ -4,10 +4,11 @@
 #include "config/calibration.h"
 #include "reporter/model/columns.h"
 #include "reporter/model/delta.h"
+#include "reporter/model/gapstats.h"
 
 typedef enum { STATE_OK, STATE_COARSE, STATE_NONE } State;
 
-enum { CPU_ALL = -1 };
+enum { CPU_ALL = -1, SECONDS_DECIMALS = 6 };
 
 typedef struct {
     int cpu;
@@ -23,9 +24,24 @@ typedef struct {
     Row *cpus;
     Row all;
     bool calibrated;
-    int64_t time_ns; /* CLOCK_REALTIME at its end */
+    int64_t time_ns;  /* CLOCK_REALTIME at its end */
+    int64_t start_ns; /* CLOCK_MONOTONIC at its start, as tracers keep time */
     int64_t elapsed_ns;
+    GapCounts *gaps; /* one for each CPU, or NULL */
 } Reading;
+
+Reading reading_open(uint32_t count, bool with_gaps);
+void reading_close(Reading *reading);
+
+/*
+ * Rounds the rows as the formats write them, so that a replay starts from the very same figures,
+ * and makes the total.
+ */
+void reading_finish(Reading *reading);
+
+GapStats reading_gapstats(const Reading *reading, uint32_t index);
+
+Row row_without_reading(int cpu, const char *reason);
 
 const char *state_name(State state);
 

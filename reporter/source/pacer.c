@@ -2,7 +2,7 @@
 
 #include "common/base.h"
 #include "common/clock.h"
-#include "reporter/signals.h"
+#include "common/signals.h"
 
 #include <poll.h>
 
@@ -29,17 +29,21 @@ static void sleep_until(int64_t due_ns, int wake_fd)
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &end, NULL);
 }
 
-Pace pacer_wait(Pacer *pacer, int wake_fd)
+bool pacer_due(Pacer *pacer, int64_t present_ns)
+{
+    int64_t late_ns = present_ns - pacer->due_ns;
+    /* After a hold-up, skip to a point of the grid far enough ahead for a sound reading. */
+    if (late_ns >= 0)
+        pacer->due_ns +=
+            (1 + (late_ns + pacer->interval_ns / 2) / pacer->interval_ns) * pacer->interval_ns;
+    return late_ns >= 0;
+}
+
+Next pacer_wait(Pacer *pacer, int wake_fd)
 {
     if (!signals_stop_requested())
         sleep_until(pacer->due_ns, wake_fd);
     if (signals_stop_requested())
-        return PACE_STOP;
-    int64_t late_ns = clock_ns(CLOCK_MONOTONIC) - pacer->due_ns;
-    if (late_ns < 0)
-        return PACE_WOKEN;
-    /* After a hold-up, skip to a point of the grid far enough ahead for a sound reading. */
-    int64_t interval_ns = pacer->interval_ns;
-    pacer->due_ns += (1 + (late_ns + interval_ns / 2) / interval_ns) * interval_ns;
-    return PACE_DUE;
+        return NEXT_STOPPED;
+    return pacer_due(pacer, clock_ns(CLOCK_MONOTONIC)) ? NEXT_READY : NEXT_WOKEN;
 }

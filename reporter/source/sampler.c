@@ -22,6 +22,7 @@ bool sampler_open(Sampler *sampler, const Segment *segment, const CpuSet *cpus, 
         (Sampler){.segment = segment, .throttle = throttle_open(segment), .quickest_ns = INT64_MAX};
     sampler->probes = must(calloc(cpus_count(cpus), sizeof *sampler->probes));
     sampler->deltas = must(calloc(cpus_count(cpus), sizeof *sampler->deltas));
+    sampler->sums = must(calloc(cpus_count(cpus), sizeof *sampler->sums));
     for (uint32_t cpu = 0, index = 0; cpu < CPU_LIMIT; cpu++) {
         if (!cpus_has(&segment->cpus, cpu))
             continue;
@@ -38,10 +39,12 @@ void sampler_close(Sampler *sampler)
     throttle_close(&sampler->throttle);
     free(sampler->probes);
     free(sampler->deltas);
+    free(sampler->sums);
     *sampler = (Sampler){0};
 }
 
-bool sampler_check(const Sampler *sampler, Error *error)
+/* Fails unless the set still runs and its segment is whole. */
+static bool check_set(const Sampler *sampler, Error *error)
 {
     const Segment *segment = sampler->segment;
     bool launcher_lives = segment_launcher(segment) >= 0;
@@ -76,7 +79,7 @@ static void copy_slot(const Slot *slot, Snapshot *snapshot)
 
 /* One pass over the counters. A sample nearly always takes one, and is the last of them. */
 typedef struct {
-    int64_t start_ns, time_ns, real_ns, suspended_ns;
+    int64_t start_ns, time_ns, real_ns, monotonic_ns, suspended_ns;
     bool held_up, plausible;
     bool burners_live; /* each has run since the zero, so the launcher lives too */
 } Look;
@@ -93,6 +96,8 @@ static bool take_look(Sampler *sampler, Look *look, Error *error)
         return false;
     int64_t clock_at_ns = look->time_ns = now_ns();
     look->real_ns = clock_ns(CLOCK_REALTIME);
+    look->monotonic_ns = clock_ns(CLOCK_MONOTONIC);
+    look->suspended_ns = clock_ns(CLOCK_BOOTTIME) - look->monotonic_ns;
     KernelCursor cursor = kernelstat_cursor(&sampler->kernel);
     for (uint32_t i = 0; i < sampler->count; i++) {
         Probe *probe = &sampler->probes[i];
@@ -105,8 +110,6 @@ static bool take_look(Sampler *sampler, Look *look, Error *error)
             copy_slot(probe->slot, &probe->next);
         clock_at_ns = probe->next.time_ns;
     }
-    int64_t awake_ns = clock_ns(CLOCK_MONOTONIC);
-    look->suspended_ns = clock_ns(CLOCK_BOOTTIME) - awake_ns;
     int64_t took_ns = now_ns() - look->start_ns;
     if (all)
         sampler->quickest_ns = MIN(sampler->quickest_ns, took_ns);
@@ -190,33 +193,53 @@ static bool take(Sampler *sampler, bool flush_all, Error *error)
     sampler->elapsed_ns = look.time_ns - sampler->time_ns;
     sampler->time_ns = look.time_ns;
     sampler->real_ns = look.real_ns;
+    sampler->monotonic_ns = look.monotonic_ns;
     const SegmentData *data = sampler->segment->data;
     if (look.plausible && look.burners_live && atomic_load(&data->magic) == SEGMENT_MAGIC)
         return true;
-    return sampler_check(sampler, error) &&
+    return check_set(sampler, error) &&
            (look.plausible ||
             fail(error, "the segment of set '%s' was corrupted: its counters jumped",
                  sampler->segment->name));
 }
 
-bool sampler_zero(Sampler *sampler, int64_t interval_ns, Error *error)
+bool sampler_begin(Sampler *sampler, int64_t interval_ns, Pacer *pacer, Error *error)
 {
-    if (interval_ns >= SHORTEST_KERNEL_SPAN_NS)
-        return take(sampler, true, error);
     /* It takes the kernel's idle count a step or two to show that a burner is being held back. */
-    if (!sampler_take(sampler, error))
+    bool brief = interval_ns < SHORTEST_KERNEL_SPAN_NS;
+    if (brief && !take(sampler, false, error))
         return false;
-    sleep_ns(2 * KERNEL_STEP_NS);
-    return sampler_take(sampler, error);
+    if (brief)
+        sleep_ns(2 * KERNEL_STEP_NS);
+    memset(sampler->sums, 0, sampler->count * sizeof *sampler->sums);
+    sampler->sum_elapsed_ns = 0;
+    bool taken = take(sampler, !brief, error);
+    *pacer = pacer_start(interval_ns);
+    return taken;
 }
 
 bool sampler_take(Sampler *sampler, Error *error)
 {
-    return take(sampler, false, error);
+    if (!take(sampler, false, error))
+        return false;
+    for (uint32_t i = 0; i < sampler->count; i++)
+        delta_add(&sampler->sums[i], &sampler->deltas[i]);
+    sampler->sum_elapsed_ns += sampler->elapsed_ns;
+    return true;
 }
 
-void sampler_close_gaps(Sampler *sampler)
+Next sampler_wait(Sampler *sampler, Pacer *pacer, int wake_fd, Error *error)
 {
-    for (Delta *delta = sampler->deltas; delta < sampler->deltas + sampler->count; delta++)
-        delta->longest_gap_ns = MAX(delta->longest_gap_ns, delta->open_gap_ns);
+    Next step = pacer_wait(pacer, wake_fd);
+    bool sound = step == NEXT_STOPPED ||
+                 (step == NEXT_READY ? sampler_take(sampler, error) : check_set(sampler, error));
+    return sound ? step : NEXT_FAILED;
+}
+
+Next sampler_next(Sampler *sampler, Pacer *pacer, Error *error)
+{
+    Next step = NEXT_WOKEN;
+    while (step == NEXT_WOKEN)
+        step = sampler_wait(sampler, pacer, -1, error);
+    return step;
 }

@@ -4,6 +4,7 @@
 #include "common/segment/segment.h"
 #include "reporter/model/delta.h"
 #include "reporter/source/kernelstat.h"
+#include "reporter/source/pacer.h"
 #include "reporter/source/throttle.h"
 
 typedef struct {
@@ -22,7 +23,10 @@ typedef struct {
     Delta *deltas;        /* of the latest sample, one for each probe */
     int64_t time_ns;      /* when that was */
     int64_t real_ns;      /* the same by the calendar */
+    int64_t monotonic_ns; /* and by CLOCK_MONOTONIC */
     int64_t elapsed_ns;   /* and how long after the one before */
+    Delta *sums;          /* of all samples since sampler_begin() */
+    int64_t sum_elapsed_ns;
     int64_t suspended_ns; /* since boot */
     int64_t quickest_ns;  /* the least that reading all counters has taken */
     bool zero_spoilt;
@@ -32,12 +36,14 @@ typedef struct {
 bool sampler_open(Sampler *sampler, const Segment *segment, const CpuSet *cpus, Error *error);
 void sampler_close(Sampler *sampler);
 
-/* Fails unless the set still runs and its segment is whole. */
-bool sampler_check(const Sampler *sampler, Error *error);
+/* Sets the zero, and starts `pacer` on the interval. */
+bool sampler_begin(Sampler *sampler, int64_t interval_ns, Pacer *pacer, Error *error);
 
-/* Sets the zero for samples that will be about `interval_ns` apart. */
-bool sampler_zero(Sampler *sampler, int64_t interval_ns, Error *error);
+/* Samples now. */
 bool sampler_take(Sampler *sampler, Error *error);
 
-/* For the last sample of a run: a gap that is still open counts now, as it never will later. */
-void sampler_close_gaps(Sampler *sampler);
+/* Samples when the pacer says, unless `wake_fd` (or -1) or a signal comes first. */
+Next sampler_wait(Sampler *sampler, Pacer *pacer, int wake_fd, Error *error);
+
+/* The same, but never NEXT_WOKEN. */
+Next sampler_next(Sampler *sampler, Pacer *pacer, Error *error);

@@ -25,21 +25,21 @@ static char *find_launcher(void)
     return must(strdup(LAUNCHER));
 }
 
-static int spawn_launcher(const Options *options, int stderr_fd, pid_t *pid)
+static int spawn_launcher(const SetRequest *request, int stderr_fd, pid_t *pid)
 {
     AUTO_FREE char *path = find_launcher();
     /* We have read the settings, and pass on all that bear on the launcher. */
-    char *argv[16] = {LAUNCHER, "-d", "--transient", "--config", "/dev/null", "-N", options->name};
+    char *argv[16] = {LAUNCHER, "-d", "--transient", "--config", "/dev/null", "-N", request->name};
     char **next = argv + 7;
-    if (options->cpus) {
+    if (request->cpus) {
         *next++ = "-P";
-        *next++ = options->cpus;
+        *next++ = request->cpus;
     }
-    if (options->cgroup) {
+    if (request->cgroup) {
         *next++ = "--cgroup";
-        *next++ = options->cgroup;
+        *next++ = request->cgroup;
     }
-    if (options->no_cgroup)
+    if (request->no_cgroup)
         *next = "--no-cgroup";
     CLEANUP(posix_spawn_file_actions_destroy) posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -48,14 +48,14 @@ static int spawn_launcher(const Options *options, int stderr_fd, pid_t *pid)
 }
 
 /* On failure the launcher's own message becomes the error. */
-static bool start_set(const Options *options, Error *error)
+static bool start_set(const SetRequest *request, Error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
         return fail_errno(error, "cannot create a pipe");
     AUTO_CLOSE int message_fd = ends[0];
     pid_t pid = 0;
-    errno = spawn_launcher(options, ends[1], &pid);
+    errno = spawn_launcher(request, ends[1], &pid);
     close_descriptor(&ends[1]);
     if (errno)
         return fail_errno(error, "cannot run " LAUNCHER);
@@ -71,14 +71,14 @@ static bool start_set(const Options *options, Error *error)
     return fail(error, "%.*s", (int)strcspn(cause, "\n"), cause);
 }
 
-bool starter_attach(Segment *segment, const Options *options, Error *error)
+bool starter_attach(Segment *segment, const SetRequest *request, Error *error)
 {
     /* A start fails if another dtop has just made the set, and that one may end at once. */
-    SetState state = set_attach(segment, options->name, error);
-    for (int attempt = 0; attempt < 3 && state == SET_ABSENT; attempt++) {
+    SetState state = set_attach(segment, request->name, error);
+    for (int attempt = 0; request->may_start && attempt < 3 && state == SET_ABSENT; attempt++) {
         Error launch_error;
-        bool started = start_set(options, &launch_error);
-        state = set_attach(segment, options->name, error);
+        bool started = start_set(request, &launch_error);
+        state = set_attach(segment, request->name, error);
         if (state == SET_ABSENT && !started)
             *error = launch_error;
     }

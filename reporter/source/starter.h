@@ -1,7 +1,13 @@
-/* For the one-command form: attaching to a set, after starting one if none runs. */
+/* Attaching to a set of burners, after starting one if none runs and that is wanted. */
 #pragma once
 
 #include "common/segment/segment.h"
-#include "config/options.h"
 
-bool starter_attach(Segment *segment, const Options *options, Error *error);
+typedef struct {
+    char *name;
+    char *cpus, *cgroup; /* or NULL */
+    bool no_cgroup;
+    bool may_start;
+} SetRequest;
+
+bool starter_attach(Segment *segment, const SetRequest *request, Error *error);

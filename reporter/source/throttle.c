@@ -2,6 +2,7 @@
 
 #include "common/base.h"
 #include "common/clock.h"
+#include "common/sys/cgroup.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -28,15 +29,12 @@ Throttle throttle_open(const Segment *segment)
 {
     Throttle throttle = {0};
     AUTO_FREE char *level = must(strndup(segment->data->cgroup, sizeof segment->data->cgroup));
-    for (char *slash = NULL; throttle.levels < THROTTLE_LEVELS && (slash = strrchr(level, '/'));
-         *slash = '\0') {
+    /* The root cannot have a quota. */
+    for (bool more = cgroup_exists(level);
+         more && !cgroup_is_root(level) && throttle.levels < THROTTLE_LEVELS;
+         more = cgroup_ascend(level)) {
         AUTO_FREE char *path = text_format("%s/cpu.stat", level);
-        AUTO_FREE char *root_only = text_format("%s/release_agent", level);
-        /* The root of a v1 tree cannot have a quota. */
-        int fd = access(root_only, F_OK) == 0 ? -1 : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-        if (fd < 0)
-            break;
-        throttle.fds[throttle.levels++] = fd;
+        throttle.fds[throttle.levels++] = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     }
     throttle.count = count_throttles(&throttle);
     return throttle;

@@ -1,5 +1,6 @@
 """What dtop itself costs: time and memory, small and large, and its score under each compiler."""
 
+import json
 import os
 import re
 import shutil
@@ -9,7 +10,8 @@ import time
 from functools import partial
 
 from bench import ASIDE, Bench, print_table, spread
-from rig import CPU, ROOT, Process, Rig, burner_pids, cpu_seconds, pinned, private_kib, row
+from rig import CPU, ROOT, Json, Process, Rig, burner_pids, cpu_seconds, parse_lines, pinned
+from rig import private_kib, row
 
 FORMATS = ["text", "json", "csv", "prometheus", "trace", "classic"]
 
@@ -122,6 +124,31 @@ def memory(bench: Bench) -> None:
     bench.at_most(f"its growth over {writes:,} readings", sizes[1] - sizes[0], 0, " KiB")
 
 
+def replaying(bench: Bench) -> None:
+    """Real readings of one CPU under load, copied to 64 CPUs and to an hour."""
+    rig = bench.rig
+    load = rig.load(7000, 2000)
+    rig.out("dtop", "-P", CPU, "--record", "short", 1, 3)
+    load.terminate()
+    run, *readings, summary = parse_lines((rig.dir / "short").read_text())
+
+    def widened(line: Json) -> str:
+        cpus = [line["cpus"][0] | {"cpu": cpu} for cpu in range(64)]
+        return json.dumps(line | {"cpus": cpus}, separators=(",", ":")) + "\n"
+
+    found = []
+    for hours in 1, 10:
+        with (rig.dir / "long").open("w") as file:
+            file.write(widened(run))
+            file.writelines([widened(reading) for reading in readings] * (1200 * hours))
+            file.write(widened(summary))
+        words = ["/usr/bin/time", "-f", "%e %M", "dtop", "--replay", "long"]
+        found.append(list(map(float, rig.run(*words, stdout=subprocess.DEVNULL).stderr.split())))
+    bench.at_most("replaying an hour of 64 CPUs", found[0][0], 3, " s")
+    bench.at_most("ten hours over one", found[1][0] / found[0][0], 11)
+    bench.at_most("memory for either", max(x[1] for x in found) / 1024, 16, " MiB")
+
+
 def start_up(bench: Bench) -> None:
     rig = bench.rig
     launches = []
@@ -170,5 +197,5 @@ def compilers(bench: Bench) -> None:
 
 
 def run(bench: Bench) -> None:
-    for part in against_mpstat, scaling, memory, start_up, compilers:
+    for part in against_mpstat, scaling, memory, replaying, start_up, compilers:
         part(bench)

@@ -22,7 +22,9 @@ def run(bench: Bench) -> None:
             used = entry["util"] * (1 - entry["steal"] / 100)
             stalled = entry["steal"] / 100 * reading["elapsed"] > STALL_S
             errors[stalled].append(used - record.cpu(window(reading)))
-        rows.append([name, *(f"{spread(x)}, {len(x)} readings" if x else "none" for x in errors.values())])
+        rows.append(
+            [name, *(f"{spread(x)}, {len(x)} readings" if x else "none" for x in errors.values())]
+        )
         if all(errors.values()):
             shift = statistics.mean(errors[True]) - statistics.mean(errors[False])
             bench.at_most(f"{name}: a reading with a stall against one without", abs(shift), 0.3)

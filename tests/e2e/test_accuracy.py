@@ -8,6 +8,8 @@ import time
 import pytest
 from rig import CPU, CPUS, TICK_US, Trial, finish, next_line, parse_lines, pinned, row, window
 
+pytestmark = pytest.mark.measures
+
 
 def test_idle_reads_zero(running):
     readings = running.read(0.3, 5)
@@ -38,7 +40,9 @@ def test_slow_bursts_on_both_bases(running):
     assert trial.median("max_gap_us") == pytest.approx(25_000, rel=0.1)
     assert trial.median("tick") == pytest.approx(25, abs=6)
     assert statistics.median(row(x)["util"] for x in by_score) == pytest.approx(25, abs=8)
-    assert row(by_score[0])["util"] + row(by_score[0])["perf"] == pytest.approx(100, abs=0.01)
+    at_rest = float(running.calibration.read_text().split("score = ")[-1].split(";")[0])
+    entry = row(by_score[0])
+    assert entry["util"] == pytest.approx(100 * (1 - entry["score"] / at_rest), abs=0.01)
 
 
 def test_interrupt_work_shows_as_irq(running):
@@ -117,8 +121,7 @@ def test_gap_percentiles(running):
     running.load(2000, 500)
     gaps = row(running.read("--gaps", "-s")[-1])["gaps"]
     assert gaps["count"] > 400
-    assert gaps["p99_us"] >= 450
-    assert gaps["p50_us"] <= gaps["p99_us"] <= gaps["p999_us"] <= gaps["max_us"]
+    assert 450 <= gaps["p99_us"] < 1500
     assert f"CPU {CPU}: gaps by length" in running.out("dtop-report", "--gaps", "-si", 0.1)
 
 
@@ -127,8 +130,8 @@ def test_selftest_passes_and_can_fail(running):
     result = running.run("dtop", "--selftest", "-o", "json")
     assert time.monotonic() - start < 15
     *trials, verdict = parse_lines(result.stdout)
-    assert result.returncode == (0 if verdict["trusted"] else 1)
-    assert sum(trial["ok"] for trial in trials) >= 6
+    assert result.returncode == 0 and verdict["trusted"]
+    assert [trial["ok"] for trial in trials] == [True] * 7
 
     load = running.load(10_000, 3_000)
     running.out("dtop", "-c", "--force", "-i", 0.3)

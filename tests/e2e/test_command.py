@@ -9,6 +9,7 @@ import pytest
 from rig import CPU, CPUS, parse_lines, fixed_work, next_line, pinned, refusal
 
 
+@pytest.mark.measures
 def test_cost_includes_a_server_and_not_a_steady_background(running):
     running.load(10_000, 2_000)
     os.mkfifo(running.dir / "ask")
@@ -22,12 +23,14 @@ def test_cost_includes_a_server_and_not_a_steady_background(running):
     assert results[0]["cpu_s_per_op"] == pytest.approx(results[0]["cpu_s"] / 1000)
 
 
+@pytest.mark.measures
 def test_sleep_costs_nothing(running):
     result = running.cost("-r", 3, "--", "sleep", 0.3)[0]
     assert result["runs"] == 3 and result["wall_s"] == pytest.approx(0.3, abs=0.1)
     assert abs(result["cpu_s"]) < result["cpu_s_ci95"] + 0.015
 
 
+@pytest.mark.measures
 def test_compare_finds_a_difference(running):
     first, second, comparison = running.cost(
         "--compare", "-r5", "--", *fixed_work(0.1), "--", *fixed_work(0.2)
@@ -40,7 +43,8 @@ def test_runs_are_interleaved_after_the_warm_up(running):
     words = ["--compare", "--separator", "vs", "-w1", "-r2", "--", "echo", "--", "vs", "echo", "b"]
     result = running.run("dtop-report", *words)
     assert result.stdout.split() == ["--", "b", "--", "b", "b", "--"]
-    assert "cannot be told apart" in result.stderr or "B costs" in result.stderr
+    headings = [line for line in result.stderr.splitlines() if line[1:2] == ":"]
+    assert headings == ["A: echo --  (mean of 2 runs)", "B: echo b  (mean of 2 runs)"]
 
 
 def test_command_is_untouched(rig):
@@ -71,6 +75,7 @@ def test_odd_arguments_stay_text(running):
     assert "\x1b" not in running.run("dtop", "--", "true", odd[0]).stderr
 
 
+@pytest.mark.measures
 def test_no_interval_where_the_background_fills_a_cpu(running):
     running.load()
     result = running.cost("--", *pinned(CPU), *fixed_work(0.1))[0]
@@ -91,6 +96,7 @@ def test_failed_run_stays_out_of_the_mean(running):
 
 
 @pytest.mark.two_cpus
+@pytest.mark.measures
 def test_no_interval_for_a_command_on_other_cpus(running):
     result = running.cost("-P", CPUS[0], "--", *pinned(CPU), *fixed_work(0.3))[0]
     assert result["cpu_s_ci95"] is None and "without burners" in result["reason"]

@@ -21,6 +21,11 @@ from rig import CPU, CPUS, NOBODY, finish, next_line, parse_lines, refusal, row
         ("dtop 1 2 3", "unexpected argument '3'"),
         ("dtop ls", "put '--' before a command"),
         ("dtop --", "no command"),
+        ("dtop --from 1", "needs --replay"),
+        ("dtop --replay x --from 2 --to 1", "later than"),
+        ("dtop --replay x --out ./x", "same file"),
+        ("dtop --record x --out x", "same file"),
+        ("dtop --record x -- true", "does not go with"),
         ("dtop -r 3", "needs a command"),
         ("dtop -c -- true", "does not go with"),
         ("dtop -o csv -- true", "text or json"),
@@ -60,9 +65,26 @@ def test_unreadable_files_are_refused_at_once(rig, option, kind, included):
     assert kind in refusal(rig.run("dtop", "-s", option, path, timeout=5))
 
 
-def test_large_file_of_another_program_is_refused_at_once(rig):
-    (rig.dir / "big").write_text("".join(f"key{n} = 1\n" for n in range(200_000)))
-    assert "keys in one group" in refusal(rig.run("dtop", "--config", "big", timeout=5))
+@pytest.mark.parametrize("option", ["--config", "--calibration"])
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("".join(f"key{n} = 1\n" for n in range(200_000)), "keys in one group"),
+        ("".join(f"k{n}={{}};" for n in range(380_000)), "keys in one group"),
+        ('cpus = "' + "0-8191," * 590_000 + '";', "KiB"),
+        ("cpus = " + '"0-8191,"' * 450_000, "KiB"),
+        ("cpus = [" + "0," * 2_000_000 + "0];", "list is longer"),
+        ("a = (" + ("[" + "0," * 8000 + "0],") * 250 + "0);", "values"),
+        ("a = " + "(" * 2_000_000, "nested"),
+    ],
+    ids=["keys", "groups", "string", "strings", "array", "arrays", "nesting"],
+)
+def test_file_past_a_limit_is_refused_in_little_time_and_memory(rig, option, text, cause):
+    (rig.dir / "big").write_text(text)
+    rig.launch()
+    limits = [] if os.environ.get("DTOP_SANITIZED") else ["prlimit", "--as=60000000", "--cpu=1"]
+    message = refusal(rig.run(*limits, "dtop-report", "-s", option, "big"))
+    assert "big:" in message and "limit" in message and cause in message
 
 
 def test_settings_take_effect(rig):
@@ -91,6 +113,7 @@ def test_first_run_calibrates_and_later_runs_do_not(rig):
     assert rig.calibration.stat().st_ino == before.st_ino
 
 
+@pytest.mark.measures
 def test_busy_machine_is_not_a_baseline_unless_forced(rig):
     rig.launch("-P", CPU)
     load = rig.load(10_000, 5_000)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from rig import CPU, CPUS, NOBODY, finish, in_cgroup, pinned, refusal, row
 
-pytestmark = [pytest.mark.root, pytest.mark.two_cpus]
+pytestmark = [pytest.mark.root, pytest.mark.two_cpus, pytest.mark.measures]
 
 # Kind, operations in a period, and the period in microseconds.
 LOADS = {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from rig import CPU, CPUS, NOBODY, alive, burner_pids, cpu_seconds, next_line, parse_lines
-from rig import pinned, refusal, row, wait_for
+from rig import Crash, pinned, refusal, row, wait_for
 
 
 def await_status(rig):
@@ -229,3 +229,15 @@ def test_roots_set_serves_all_and_a_users_only_that_user(rig):
     os.kill(launcher, signal.SIGKILL)
     assert wait_for(lambda: not alive(launcher))
     assert "util" in rig.out("dtop", "-si", 0.05)
+
+
+def test_crash_of_a_burner_fails_a_sanitized_test(rig):
+    if not os.environ.get("DTOP_SANITIZED"):
+        pytest.skip("needs a sanitized build")
+    burner = row(rig.launch())["pid"]
+    os.kill(burner, signal.SIGSEGV)
+    assert wait_for(lambda: not alive(burner))
+    with pytest.raises(Crash, match="SEGV"):
+        rig.check_sanitizers()
+    for report in rig.dir.glob("sanitizer.*"):
+        report.unlink()

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from rig import CPU, wait_for
+from rig import CPU, ROOT, parse_lines, wait_for
 
 
 class Terminal:
@@ -12,7 +12,7 @@ class Terminal:
         self.socket = rig.dir / "tmux"
         rig.undo.callback(self.close)
         # LeakSanitizer's check at exit can hang if the terminal's hang-up falls into it.
-        variables = "PS1='ready> ' HISTFILE= ASAN_OPTIONS=detect_leaks=0"
+        variables = f"PS1='ready> ' HISTFILE= ASAN_OPTIONS={rig.env['ASAN_OPTIONS']}:detect_leaks=0"
         shell = f"exec env {variables} timeout --foreground 120 bash --norc"
         self.tmux("-f", "/dev/null", "new-session", "-d", "-x", 80, "-y", 24, shell)
         self.expect("ready>")
@@ -41,6 +41,7 @@ def terminal(rig):
     return Terminal(rig)
 
 
+@pytest.mark.measures
 def test_bars_history_and_keys(running, terminal):
     running.load(10_000, 5_000)
     terminal.keys("LC_ALL=C.UTF-8 dtop 0.2", "Enter")
@@ -111,3 +112,36 @@ def test_lines_on_request_and_progress(running, terminal):
         terminal.expect(r"ready> *\n*\Z")
     terminal.keys("dtop -c -i 2", "Enter")
     terminal.expect(r"calibrating +\[#+ +\]")
+
+
+def test_view_records_through_a_pause_and_a_new_interval(running, terminal):
+    terminal.keys("dtop --record run 0.1", "Enter")
+    terminal.expect("history")
+    for key, shown in [("Space", "PAUSED"), ("+", "every 0.2 s")]:
+        terminal.keys(key)
+        terminal.expect(shown)
+    path = running.dir / "run"
+    before = path.read_text().count("\n")
+    assert wait_for(lambda: path.read_text().count("\n") > before + 1)
+    terminal.keys("q")
+    terminal.expect(r"ready> *\n*\Z")
+    _, *readings, summary = parse_lines(path.read_text())
+    assert summary["elapsed"] == pytest.approx(sum(x["elapsed"] for x in readings))
+
+
+@pytest.mark.parametrize("source", ["dtop --replay run", "cat run | dtop --replay -"])
+def test_replay_steps_and_seeks(rig, terminal, source):
+    line = (ROOT / "tests/fixtures/output-1.0.1.jsonl").read_text().splitlines()[0]
+    lines = [re.sub(r'"util":[^,]*', f'"util":{n / 10}', line) + "\n" for n in range(1, 901)]
+    (rig.dir / "run").write_text("".join(lines))
+    terminal.keys(source, "Enter")
+    terminal.expect("#[3-9] ")
+    moves = [("End", 900), ("Left", 899), ("PPage", 839), ("Home", 1), ("Right", 2), ("NPage", 62)]
+    for key, number in moves:
+        terminal.keys(key)
+        terminal.expect(rf"(?s)#{number} .* all \[.*\] +{number / 10} .*peak {number / 10}%")
+    terminal.keys("Space")
+    terminal.expect("#6[4-9] ")
+    terminal.keys("q")
+    terminal.expect(r"ready> *\n*\Z")
+    assert terminal.is_restored() and not rig.segment.exists()

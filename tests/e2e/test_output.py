@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import time
+from pathlib import Path
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -24,7 +25,11 @@ def test_json(running):
     cpus, total = summary["cpus"], summary["all"]
     assert total["util"] == pytest.approx(sum(x["util"] for x in cpus) / len(cpus), abs=0.01)
     assert total["score"] == pytest.approx(sum(x["score"] for x in cpus), abs=len(cpus))
-    assert total["util"] == pytest.approx(total["task"] + total["irq"], abs=0.01)
+    for index, entry in enumerate(cpus):
+        parts = [(x["cpus"][index], x["elapsed"]) for x in readings]
+        work = sum(part["score"] * elapsed for part, elapsed in parts)
+        assert entry["score"] * summary["elapsed"] == pytest.approx(work, rel=0.2)
+        assert entry["max_gap_us"] >= max(part["max_gap_us"] for part, _ in parts[:-1])
     assert len(running.read("-si", 0.05)) == 1
 
 
@@ -81,6 +86,7 @@ def test_prometheus_file_is_whole_rising_and_removed(running):
     assert reader.wait() == 0 and not list(running.dir.glob("dtop.prom*")) and link.is_symlink()
 
 
+@pytest.mark.measures
 def test_trace_shows_bursts_and_is_valid_after_ctrl_c(running):
     running.load(50_000, 10_000)
     path = running.dir / "trace.json"
@@ -118,11 +124,12 @@ def test_failed_write_is_an_error(running, command):
 
 def test_stalled_pipe_does_not_block_the_end(running):
     reader = running.start("dtop-report", "-o", "json", "1ms")
-    time.sleep(1)
+    assert wait_for(lambda: "pipe_write" in Path(f"/proc/{reader.pid}/wchan").read_text(), 20)
     reader.terminate()
-    assert reader.wait(5) in (0, 1)
+    assert reader.wait(5) == 1 and "cannot write" in reader.stderr.read()
 
 
+@pytest.mark.measures
 def test_sparse_and_large_cpu_ids(rig):
     rig.fake_set("3,1000-1003,8191")
     readings = rig.read("-P", "3,1002-", 0.2, 3)

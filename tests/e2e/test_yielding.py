@@ -35,6 +35,7 @@ def siblings(rig, cgroup):
 
 
 @pytest.mark.parametrize("place", ["session", "cgroup", "nice"])
+@pytest.mark.measures
 def test_root_burners_leave_a_saturating_task_its_cpu(running, cgroup, place):
     prefix = {"session": ["setsid"], "cgroup": in_cgroup(cgroup()), "nice": ["nice", "-n19"]}[place]
     trial = running.trial(running.load(prefix=prefix), 0.3)
@@ -42,6 +43,7 @@ def test_root_burners_leave_a_saturating_task_its_cpu(running, cgroup, place):
     assert trial.kept > 95
 
 
+@pytest.mark.measures
 def test_task_that_yields_keeps_its_cpu(running):
     assert running.trial(running.load(20, 20, kind="yield"), 0.3).kept > 95
 
@@ -56,6 +58,7 @@ def test_autogroup_is_the_burners_own(rig):
 
 
 @pytest.mark.parametrize("cpus", [[CPU], CPUS], ids=["one", "all"])
+@pytest.mark.measures
 def test_saturating_task_in_a_sibling_cgroup(rig, siblings, cpus):
     loads = [rig.load(prefix=siblings, cpu=cpu) for cpu in cpus]
     trial = rig.trial(loads[-1], 0.3)
@@ -65,6 +68,7 @@ def test_saturating_task_in_a_sibling_cgroup(rig, siblings, cpus):
 
 @pytest.mark.parametrize("cpus", [[CPU], CPUS], ids=["one", "all"])
 @pytest.mark.parametrize("phase_us", [100, 500, 2029, 3000])
+@pytest.mark.measures
 def test_bursty_task_in_a_sibling_cgroup(rig, siblings, cpus, phase_us):
     loads = [rig.load(4000, 2000, phase_us, prefix=siblings, cpu=cpu) for cpu in cpus]
     trial = rig.trial(loads[-1], 0.3)
@@ -73,12 +77,14 @@ def test_bursty_task_in_a_sibling_cgroup(rig, siblings, cpus, phase_us):
 
 
 @pytest.mark.parametrize("busy_us", [2, 20])
+@pytest.mark.measures
 def test_task_that_yields_in_a_sibling_cgroup(rig, siblings, busy_us):
     trial = rig.trial(rig.load(busy_us, busy_us, kind="yield", prefix=siblings), 0.3)
     assert trial.kept > 95 and trial.median("util") >= 98
 
 
 @pytest.mark.two_cpus
+@pytest.mark.measures
 def test_stopped_burner_does_not_blind_the_others(rig, siblings):
     load = rig.load(prefix=siblings)
     time.sleep(0.2)
@@ -87,11 +93,13 @@ def test_stopped_burner_does_not_blind_the_others(rig, siblings):
 
 
 @pytest.mark.two_cpus
+@pytest.mark.measures
 def test_busy_neighbour_costs_no_precision(running):
     running.load(cpu=CPUS[0])
     assert running.trial(running.load(7000, 2100), 1, 3).state == "ok"
 
 
+@pytest.mark.measures
 def test_backing_off_keeps_precision_in_the_own_group(rig, siblings):
     loads = [rig.load(7000, 3000, 900 * cpu, prefix=rig.own, cpu=cpu) for cpu in CPUS]
     trial = rig.trial(loads[-1], 0.3)
@@ -100,6 +108,7 @@ def test_backing_off_keeps_precision_in_the_own_group(rig, siblings):
 
 
 @pytest.mark.parametrize("nested", [False, True], ids=["own", "ancestor"])
+@pytest.mark.measures
 def test_quota_reads_coarse_and_is_never_left(rig, cgroup, nested):
     limited = cgroup()
     set_quota(limited, 20)
@@ -113,6 +122,7 @@ def test_quota_reads_coarse_and_is_never_left(rig, cgroup, nested):
     assert not rig.calibration.exists()
 
 
+@pytest.mark.measures
 def test_slight_quota_is_not_taken_for_load(rig, cgroup):
     limited = cgroup()
     rig.launch("--no-cgroup", "-P", CPU, prefix=in_cgroup(cgroup(parent=limited)))
@@ -123,6 +133,7 @@ def test_slight_quota_is_not_taken_for_load(rig, cgroup):
     assert abs(rows[-1]["task"]) < 1.5
 
 
+@pytest.mark.measures
 def test_frozen_burners_read_coarse(running, cgroup):
     freezer = cgroup("freezer")
     (freezer / "cgroup.procs").write_text(str(row(running.status())["pid"]))
@@ -149,6 +160,7 @@ def test_given_cgroup_is_used_as_it_is_or_made_and_removed(rig, cgroup):
 
 
 @pytest.mark.two_cpus
+@pytest.mark.measures
 def test_cpu_that_leaves_the_cpuset_and_returns(rig, cgroup):
     group = cgroup("cpuset")
     both = f"{CPUS[0]},{CPU}"
@@ -167,6 +179,7 @@ def test_cpu_that_leaves_the_cpuset_and_returns(rig, cgroup):
 
 
 @pytest.mark.two_cpus
+@pytest.mark.measures
 def test_real_time_task_keeps_what_it_has_alone_and_stop_is_prompt(running):
     if running.run("chrt", "-f", 1, "true").returncode:
         pytest.skip("real-time policies are not permitted here")
@@ -185,3 +198,23 @@ def test_real_time_task_keeps_what_it_has_alone_and_stop_is_prompt(running):
     start = time.monotonic()
     running.stop()
     assert time.monotonic() - start < 1.5
+
+
+def test_refused_slice_falls_back_to_an_autogroup(rig):
+    without = rig.launch("--no-cgroup")["yielding"]
+    rig.stop()
+    if without == "backing off":
+        pytest.skip("autogroups are not in effect here")
+    steps = 'mount -t tmpfs none /run && mkdir -p /run/systemd/system && exec "$@"'
+    status = rig.launch(prefix=["unshare", "-m", "sh", "-c", steps, "sh"])
+    assert status["yielding"] == without
+    assert Path(f"/proc/{row(status)['pid']}/autogroup").read_text().endswith("nice 19\n")
+
+
+@pytest.mark.two_cpus
+def test_selftest_says_so_if_it_cannot_reach_the_cpu(running, cgroup):
+    group = cgroup("cpuset")
+    (group / "cpuset.mems").write_text("0")
+    (group / "cpuset.cpus").write_text(str(CPUS[0]))
+    result = running.run(*in_cgroup(group), "dtop-report", "--selftest")
+    assert f"loads on CPU {CPU}" in refusal(result)

@@ -5,8 +5,9 @@
 #include "common/segment/segment.h"
 #include "config/arguments.h"
 #include "config/settings.h"
-#include "reporter/model/reading.h"
+#include "reporter/cli/monitor.h"
 #include "reporter/source/kernelstat.h"
+#include "reporter/source/replay.h"
 
 #include <math.h>
 #include <string.h>
@@ -102,10 +103,33 @@ static void fuzz_counters(char *text, size_t size)
     require(row.state == STATE_NONE || (isfinite(row.value[COLUMN_UTIL]) && row.lost_s >= 0));
 }
 
+/* Its first byte chooses the format and what is selected. */
+static void fuzz_recording(char *text, size_t size)
+{
+    static const Format *const formats[] = {&format_text,       &format_json,  &format_csv,
+                                            &format_prometheus, &format_trace, &format_classic};
+    uint8_t choice = (uint8_t)text[0];
+    AUTO_FREE char *path = as_file(text + (size > 0), size - (size > 0));
+    ReplayRequest request = {
+        path, choice & 8 ? "1-" : NULL, .interval_ns = choice & 16 ? NS_PER_S : 0,
+        .gaps = choice & 32 ? GAPS_NEEDED : GAPS_UNUSED, .sets_basis = choice & 64};
+    CLEANUP(sink_close) Sink sink;
+    require(sink_open(&sink, "/dev/null", -1, SINK_OVERWRITE, &error));
+    MonitorOptions options = {.format = formats[choice % 8 % COUNT_OF(formats)],
+                              .gaps = choice & 32,
+                              .sink = &sink,
+                              .recording = choice & 128 ? &sink : NULL};
+    CLEANUP(replay_close) ReplayFeed replay;
+    error.text[0] = '\0';
+    require((replay_open(&replay, &request, &error) && monitor(&replay.feed, &options, &error)) ||
+            error.text[0]);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static void (*const targets[])(char *text, size_t size) = {
-        fuzz_scalars, fuzz_arguments, fuzz_settings, fuzz_calibration, fuzz_segment, fuzz_counters};
+        fuzz_scalars, fuzz_arguments, fuzz_settings, fuzz_calibration,
+        fuzz_segment, fuzz_counters,  fuzz_recording};
     if (size == 0)
         return 0;
     AUTO_FREE char *text = must(calloc(size, 1));

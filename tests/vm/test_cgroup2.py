@@ -20,6 +20,7 @@ def vm(booted):
     assert booted.out(f"ls /dev/shm; find {CGROUPS} -mindepth 1 -type d") == ""
 
 
+@pytest.mark.measures
 def test_idle_cgroup_yields_to_another_cgroup(vm):
     status = vm.launch("-P 1")
     assert vm.out(f"cat {status['cgroup']}/cpu.idle") == "1"
@@ -27,12 +28,14 @@ def test_idle_cgroup_yields_to_another_cgroup(vm):
     assert trial.median("task") > 98
 
 
+@pytest.mark.measures
 def test_unprivileged_burners_back_off_from_a_saturating_sibling(vm):
     assert vm.launch("-P 1", f"{inside('a')} {AS_USER}")["yielding"] == "backing off"
     trial = vm.trial("1000000 1000000 0", inside("b"), AS_USER)
     assert trial.median("task") > 95
 
 
+@pytest.mark.measures
 def test_unprivileged_burners_back_off_from_a_bursty_sibling(vm):
     vm.launch("-P 1", f"{inside('a')} {AS_USER}")
     trial = vm.trial("40000 20000 500", inside("b"), AS_USER)
@@ -40,6 +43,7 @@ def test_unprivileged_burners_back_off_from_a_bursty_sibling(vm):
     assert trial.error("task") < 4
 
 
+@pytest.mark.measures
 def test_ancestors_quota(vm):
     vm.out(f"echo 20000 100000 >{CGROUPS}/a/cpu.max")
     assert vm.launch("-P 1", inside("a/inner"))["cgroup"] == f"{CGROUPS}/a/inner"
@@ -49,6 +53,7 @@ def test_ancestors_quota(vm):
     assert "throttled" in vm.run("dtop -c --force")[1]
 
 
+@pytest.mark.measures
 def test_frozen_burners(vm):
     group = vm.launch("-P 1")["cgroup"]
     vm.out(f"echo 1 >{group}/cgroup.freeze")
@@ -64,12 +69,14 @@ def test_cpuset_is_kept(vm):
     assert status["cgroup"] == f"{CGROUPS}/a" and [x["cpu"] for x in status["cpus"]] == [1]
 
 
+@pytest.mark.measures
 def test_container_view_of_the_tree(vm):
     box = f"{inside('a')} unshare -Cm sh -c 'umount {CGROUPS}; mount -t cgroup2 none {CGROUPS}"
     assert vm.launch("", box + '; exec "$@"\' sh')["yielding"] == "backing off"
     assert row(vm.read("-si 0.2")[0], 1)["state"] != "none"
 
 
+@pytest.mark.measures
 def test_clock_step(vm):
     vm.launch("-P 1")
     vm.out("(sleep 1.5; date -s '+1 hour'; sleep 0.5; date -s '-2 hours') >/dev/null &")

@@ -3,10 +3,12 @@
 import statistics
 import time
 
+import pytest
 from guest import Guest
 from rig import parse_lines, row
 
 
+@pytest.mark.measures
 def test_suspend_spoils_one_interval_and_no_later_one(rig):
     # No CPU may be offline: QEMU's firmware leaves those spinning, which starves the others.
     vm = Guest(rig, 2)
@@ -22,6 +24,7 @@ def test_suspend_spoils_one_interval_and_no_later_one(rig):
     assert vm.trial("100000 40000 0").error("task") < 4
 
 
+@pytest.mark.measures
 def test_stall_is_one_gap_in_one_reading(rig):
     vm = Guest(rig, 2)
     vm.launch("-P 1")

@@ -23,6 +23,7 @@ def vm(booted):
     switch(booted, 1, *range(1, 8))
 
 
+@pytest.mark.measures
 def test_eight_cpus(vm):
     vm.launch()
     vm.out("taskset -c 5 load grid 5 1000000 1000000 0 >/dev/null &")
@@ -31,6 +32,7 @@ def test_eight_cpus(vm):
     assert max(reading["cpus"], key=lambda x: x["task"])["cpu"] == 5
 
 
+@pytest.mark.measures
 def test_sparse_ids(vm):
     switch(vm, 0, 1, 2, 3, 5, 6)
     assert "offline" in vm.run("dtop-launch -t 1 -P 5")[1]
@@ -38,6 +40,7 @@ def test_sparse_ids(vm):
     assert [x["cpu"] for x in vm.read("-si 0.3")[0]["cpus"] if x["util"] is not None] == [0, 4, 7]
 
 
+@pytest.mark.measures
 def test_cpu_goes_offline_and_returns(vm):
     burner = row(vm.launch("-P 6,7"), 7)["pid"]
     vm.out("dtop-report -o json 0.3 >/tmp/log 2>/dev/null &")

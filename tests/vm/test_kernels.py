@@ -40,6 +40,7 @@ def vm(booted):
 
 
 @pytest.mark.parametrize("user", ["", AS_USER], ids=["root", "user"])
+@pytest.mark.measures
 def test_idle_is_precise(vm, user):
     vm.launch("-P 1", f"{inside('plain')} {user}")
     rows = [row(x, 1) for x in vm.read("0.5 5", f"{user} taskset -c 0")[:5]]
@@ -48,6 +49,7 @@ def test_idle_is_precise(vm, user):
     assert user or abs(statistics.median(entry["util"] for entry in rows)) < 5
 
 
+@pytest.mark.measures
 def test_task(vm):
     vm.launch("-P 1")
     trial = vm.trial("100000 40000 0")
@@ -55,6 +57,7 @@ def test_task(vm):
     assert trial.error() < 4 and trial.error("task") < 4 and trial.error("tick") < 10
 
 
+@pytest.mark.measures
 def test_kernel_work_is_load_and_not_steal(vm):
     def turns():
         speeds, rows = [], []

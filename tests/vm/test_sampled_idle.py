@@ -31,6 +31,7 @@ def freeze(vm):
 
 
 @pytest.mark.parametrize("load", LOADS)
+@pytest.mark.measures
 def test_frozen_burner(vm, load):
     vm.launch("-P 1")
     freeze(vm)
@@ -40,6 +41,7 @@ def test_frozen_burner(vm, load):
 
 
 @pytest.mark.parametrize("load", LOADS)
+@pytest.mark.measures
 def test_burners_and_reader_in_a_container_with_a_quota(vm, load):
     container = f"{inside('capped')} {AS_USER}"
     vm.launch("", container)
@@ -48,6 +50,7 @@ def test_burners_and_reader_in_a_container_with_a_quota(vm, load):
     assert trial.error() < 6
 
 
+@pytest.mark.measures
 def test_burner_that_freezes_mid_run_costs_one_reading_at_most(vm):
     vm.launch("-P 1")
     vm.out("dtop-report -o json 1 5 >/tmp/log 2>/dev/null &")
@@ -61,6 +64,7 @@ def test_burner_that_freezes_mid_run_costs_one_reading_at_most(vm):
     assert all(entry["state"] == "none" or entry["util"] < 30 for entry in rows)
 
 
+@pytest.mark.measures
 def test_real_time_task_does_not_hold_up_the_reader(vm):
     vm.launch("-P 1")
     vm.out("echo -1 >/proc/sys/kernel/sched_rt_runtime_us")

@@ -16,6 +16,7 @@ def burners(vm):
 
 
 @pytest.mark.parametrize("unit_file", [True, False], ids=["packaged-slice", "transient-slice"])
+@pytest.mark.measures
 def test_idle_slice_comes_from_systemd(vm, unit_file):
     if not unit_file:
         vm.out("mv /lib/systemd/system/dtop.slice /tmp; systemctl daemon-reload")
@@ -45,6 +46,7 @@ def test_ordinary_user_needs_no_service(vm):
     assert vm.out("ls /dev/shm") == ""
 
 
+@pytest.mark.measures
 def test_service_serves_users_and_goes_with_the_package(vm):
     assert vm.out("systemd-analyze verify --man=no /lib/systemd/system/dtop.*") == ""
     assert vm.run("systemctl is-enabled dtop")[1] == "disabled"

@@ -56,18 +56,37 @@ TEST(percentiles_cover_only_the_run)
 {
     static Slot slot;
     uint32_t depth = 0;
+    GapCounts zero = {0};
     GapCounts counts;
     gaps_record(&slot, &depth, NS_PER_S);
-    gapcounts_mark(&counts, &slot);
+    gapcounts_gain(&zero, &slot, &counts);
     for (int64_t us = 1; us <= 1000; us++)
         gaps_record(&slot, &depth, us * NS_PER_US);
-    gapcounts_gain(&counts, &slot);
-    GapStats stats = gapstats_of(&counts, NS_PER_MS);
+    gapcounts_gain(&zero, &slot, &counts);
+    GapStats stats = gapstats_of(&counts, 1000);
     assert_int_equal(stats.count, 1000);
     assert_near(stats.p50_us, 500, 32);
     assert_near(stats.p99_us, 990, 62);
     assert_true(stats.p999_us <= stats.max_us);
     assert_true(isnan(gapstats_of(&(GapCounts){0}, 0).p50_us));
+}
+
+TEST(histograms_survive_a_recording)
+{
+    for (int round = 0; round < PROPERTY_ROUNDS / 10; round++) {
+        GapCounts counts = {0};
+        GapCounts again;
+        for (int i = 0; i < round; i++)
+            counts.buckets[random_below(GAP_BUCKETS)] = (uint64_t)random_length_ns();
+        CLEANUP(buffer_free) Buffer text = {0};
+        gapcounts_format(&counts, &text);
+        buffer_bytes(&text, "", 1);
+        assert_true(gapcounts_parse(text.data, &again));
+        assert_memory_equal(&counts, &again, sizeof counts);
+    }
+    const char *const damaged[] = {"256:1", "255:1,1", "x", "1,,2", "-1", "1234567890123456"};
+    for (size_t i = 0; i < COUNT_OF(damaged); i++)
+        assert_false(gapcounts_parse(damaged[i], &(GapCounts){0}));
 }
 
 TEST(a_gap_that_ends_after_the_snapshot_belongs_to_the_next)
@@ -85,5 +104,6 @@ int main(void)
 {
     RUN(CASE(every_length_lies_in_its_bucket), CASE(longest_gap_is_right_from_any_mark),
         CASE(a_full_peak_list_never_underestimates), CASE(percentiles_cover_only_the_run),
+        CASE(histograms_survive_a_recording),
         CASE(a_gap_that_ends_after_the_snapshot_belongs_to_the_next));
 }

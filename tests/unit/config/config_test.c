@@ -45,7 +45,7 @@ TEST(bad_settings_name_line_and_cause)
     const char *cases[][2] = {
         {"\nintervall = 1;", ".conf:2: intervall: unknown key"},
         {"batch = 1;", ":1: batch: wrong type"},
-        {"\r\n\r\ninterval = 0,5;", ":3: comma after 0"},
+        {"\r\n\r\ninterval = 0,5;", ":3: syntax error in 'interval = 0,5;'; decimals take a point"},
         {"interval = 0;", ":1: interval: '0' is out of range"},
         {"interval = 1e999;", ":1: interval:"},
         {"interval = 4294967297;", ":1: the integer 4294967297 is out of range"},
@@ -107,7 +107,7 @@ TEST(bad_calibrations_name_line_and_cause)
         {"version = 1", "version = 2; extra = 1", ":2: version: format 2 is newer"},
         {"cpu = 0", "cpu = 4294967296", ":9: the integer"},
         {"cpu = 0", "cpu = 8191", "listed twice"},
-        {"67178.25", "67178,25", ":10: comma after 67178"},
+        {"67178.25", "67178,25", ":10: syntax error in 'score = 67178,25;'; decimals take"},
         {"99.531", "0", ":11: free_pct: expected a number"},
         {"99.531", "\"99\"", ":11: free_pct: expected a number"},
         {"irq_pct", "irq", ":12: irq: unknown key"},

@@ -1,5 +1,5 @@
 /* Statistics, and the cost of a command from simulated runs. */
-#include "reporter/estimate.h"
+#include "reporter/bench/estimate.h"
 #include "tests/unit/check.h"
 
 static double gaussian(double spread)
@@ -38,7 +38,7 @@ static double add_run(Estimate *estimate, double cost_s)
 {
     Background before = noisy_background();
     Background after = noisy_background();
-    Run run = {2, 2, cost_s + 2 * (0.3 + gaussian(0.05 / sqrt(20))), cost_s};
+    Execution run = {2, 2, cost_s + 2 * (0.3 + gaussian(0.05 / sqrt(20))), cost_s};
     return estimate_add(estimate, &run, &before, &after, 2);
 }
 

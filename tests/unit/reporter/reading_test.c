@@ -1,6 +1,6 @@
 /* From deltas to figures, and from figures to text. */
+#include "common/buffer.h"
 #include "common/clock.h"
-#include "reporter/buffer.h"
 #include "reporter/model/reading.h"
 #include "tests/unit/check.h"
 
@@ -31,6 +31,19 @@ TEST(the_floor_scales_with_free_time_and_is_not_clamped)
     assert_near(figure(&half, &at_rest, COLUMN_IRQ), 0, 1e-6);
     assert_near(figure(&half, &none, COLUMN_UTIL), 50.5, 1e-6);
     assert_near(figure(&quiet, &at_rest, COLUMN_UTIL), -0.505, 1e-3);
+}
+
+TEST(the_floor_follows_the_ticks_cost_but_not_work_that_rides_on_it)
+{
+    const double cases[][2] = {{4, 0}, {10, 0}, {25, 0}, {50, 4.04}}; /* ms of ticks; util */
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Delta delta = second(1000 - cases[i][0], cases[i][0]);
+        delta.tally[TALLY_TICK_COST_NS] = ms(cases[i][0] * 0.9);
+        delta.tally[TALLY_TICK_SPAN_NS] = ms(900);
+        delta.tally[TALLY_TICKED_ALL_NS] = ms(1000);
+        assert_near(figure(&delta, &at_rest, COLUMN_UTIL), cases[i][1], 0.01);
+        assert_near(figure(&delta, &none, COLUMN_UTIL), cases[i][0] / 10, 0.01);
+    }
 }
 
 TEST(a_starved_burner_is_a_full_cpu)
@@ -233,6 +246,7 @@ TEST(numbers_print_as_printf_prints_them)
 int main(void)
 {
     RUN(CASE(the_floor_scales_with_free_time_and_is_not_clamped),
+        CASE(the_floor_follows_the_ticks_cost_but_not_work_that_rides_on_it),
         CASE(a_starved_burner_is_a_full_cpu), CASE(both_bases_and_perf),
         CASE(idle_time_fills_in_for_a_throttled_burner), CASE(run_times_win_over_the_idle_count),
         CASE(a_held_burner_has_no_reading_over_a_short_interval),

@@ -1,0 +1,84 @@
+#include "reporter/cli/load.h"
+
+#include "common/base.h"
+#include "common/clock.h"
+
+#include <pthread.h>
+#include <sys/epoll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/timerfd.h>
+
+enum { MOST_TIMERS = 4000 };
+
+static void sleep_until(int64_t until_ns)
+{
+    struct timespec until = to_timespec(until_ns);
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+}
+
+/* Nobody waits for the timers, so they cost interrupts and no switches. */
+static void run_storm(const Load *load, int64_t end_ns)
+{
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+    static int timers[MOST_TIMERS];
+    int poller = epoll_create1(0);
+    int64_t count = 0;
+    for (; count < MOST_TIMERS && (timers[count] = timerfd_create(CLOCK_MONOTONIC, 0)) >= 0;
+         count++)
+        epoll_ctl(poller, EPOLL_CTL_ADD, timers[count], &(struct epoll_event){EPOLLIN});
+    for (int64_t now = 0; (now = clock_ns(CLOCK_MONOTONIC)) < end_ns;) {
+        int64_t start_ns = now - now % load->period_ns + load->period_ns;
+        sleep_until(start_ns);
+        struct itimerspec due = {.it_value = to_timespec(start_ns + load->phase_ns)};
+        /* A timer that is overdue when set would interrupt by itself, at many times the cost. */
+        for (int64_t i = 0; i < count && clock_ns(CLOCK_MONOTONIC) < start_ns + load->phase_ns; i++)
+            timerfd_settime(timers[i], TFD_TIMER_ABSTIME, &due, NULL);
+    }
+}
+
+void load_run(const Load *load, int64_t end_ns)
+{
+    prctl(PR_SET_TIMERSLACK, 1);
+    if (load->storm)
+        run_storm(load, end_ns);
+    for (int64_t now = 0; (now = clock_ns(CLOCK_MONOTONIC)) < end_ns;) {
+        int64_t start_ns = now - (now - load->phase_ns) % load->period_ns;
+        if (now - start_ns >= load->busy_ns)
+            sleep_until(MIN(start_ns + load->period_ns, end_ns));
+    }
+}
+
+/* *figure is the length in ns, and becomes the speed. */
+static void *run_plain(void *figure)
+{
+    setpriority(PRIO_PROCESS, 0, 19);
+    int64_t length_ns = (int64_t) * (double *)figure;
+    int64_t start_ns = now_ns();
+    int64_t end_ns = start_ns;
+    double pieces = 0;
+    for (; end_ns - start_ns < length_ns; end_ns = now_ns()) {
+        uint64_t value = 1;
+        for (int i = 0; i < 20000; i++) {
+            value = value * value + 3;
+            __asm__ volatile("" : "+r"(value));
+        }
+        pieces++;
+    }
+    *(double *)figure = pieces / to_seconds(end_ns - start_ns);
+    return NULL;
+}
+
+/* In a thread, because only root could take the priority back. */
+double load_plain_speed(int64_t length_ns)
+{
+    double figure = (double)length_ns;
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run_plain, &figure) != 0)
+        return __builtin_nan("");
+    pthread_join(thread, NULL);
+    return figure;
+}

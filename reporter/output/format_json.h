@@ -1,0 +1,17 @@
+/* The JSON of a reading, which -o json and recordings share. */
+#pragma once
+
+#include "common/buffer.h"
+#include "reporter/model/reading.h"
+
+typedef enum {
+    JSON_PLAIN,
+    JSON_WITH_GAP_PERCENTILES,
+    JSON_FOR_REPLAY, /* with all that any other format needs */
+} JsonDetail;
+
+/* One line. */
+void json_reading(Buffer *out, const char *type, const Reading *reading, JsonDetail detail);
+
+/* The members score, floor and noise. */
+void json_baseline(Buffer *out, const Baseline *baseline);

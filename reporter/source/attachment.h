@@ -1,0 +1,18 @@
+/* A reader's hold on a running set of burners, and on the CPUs of it that it follows. */
+#pragma once
+
+#include "reporter/model/run.h"
+#include "reporter/source/sampler.h"
+#include "reporter/source/starter.h"
+
+typedef struct {
+    Segment segment;
+    Sampler sampler;
+    Run run; /* one CPU for each of the sampler's probes; no baselines yet */
+} Attachment;
+
+/* To be closed whatever the result. */
+bool attachment_open(Attachment *attachment, const SetRequest *request, Error *error);
+
+/* If the set ends with us, waits until it has. */
+void attachment_close(Attachment *attachment);

@@ -1,0 +1,185 @@
+#include "reporter/source/replay.h"
+
+#include "common/clock.h"
+
+#include <math.h>
+
+static bool choose_cpus(ReplayFeed *replay, Error *error)
+{
+    const Run *recorded = &replay->recording.run;
+    const char *list = replay->request.cpus ? replay->request.cpus : "all";
+    AUTO_FREE char *recorded_list = run_cpu_list(recorded);
+    CpuSet present;
+    CpuSet wanted;
+    if (!cpus_parse(recorded_list, &(CpuSet){0}, &present, error) ||
+        !cpus_parse(list, &present, &wanted, error))
+        return false;
+    if (cpus_count(&wanted) == 0 || cpus_first_outside(&wanted, &present) >= 0)
+        return fail(error, "%s has CPUs %s, not all of %s", replay->recording.lines.name,
+                    recorded_list, list);
+    Run *run = &replay->run;
+    *run = *recorded;
+    run->count = 0;
+    run->cpus = must(calloc(recorded->count, sizeof *run->cpus));
+    replay->chosen = must(calloc(recorded->count, sizeof *replay->chosen));
+    for (uint32_t i = 0; i < recorded->count; i++)
+        if (cpus_has(&wanted, recorded->cpus[i].id)) {
+            replay->chosen[run->count] = i;
+            run->cpus[run->count++] = recorded->cpus[i];
+        }
+    return true;
+}
+
+/* Both bases can be had from any reading. */
+static void rebase(Row *row, bool score_basis)
+{
+    double *value = row->value;
+    value[COLUMN_UTIL] =
+        score_basis ? 100 - value[COLUMN_PERF] : value[COLUMN_TASK] + value[COLUMN_IRQ];
+    if (isnan(value[COLUMN_UTIL]) && row->state != STATE_NONE)
+        *row = row_without_reading(row->cpu, "the score basis needs a calibrated score");
+}
+
+static const Reading *select_from(ReplayFeed *replay, const Reading *recorded)
+{
+    const ReplayRequest *request = &replay->request;
+    const Recording *recording = &replay->recording;
+    bool same_basis = !request->sets_basis ||
+                      (recording->described && request->score_basis == recording->run.score_basis);
+    if (same_basis && replay->run.count == recorded->count)
+        return recorded;
+    Reading *selected = &replay->selected;
+    selected->time_ns = recorded->time_ns;
+    selected->start_ns = recorded->start_ns;
+    selected->elapsed_ns = recorded->elapsed_ns;
+    selected->calibrated = !isnan(run_noise_pct(&replay->run));
+    for (uint32_t i = 0; i < selected->count; i++) {
+        selected->cpus[i] = recorded->cpus[replay->chosen[i]];
+        if (!same_basis)
+            rebase(&selected->cpus[i], request->score_basis);
+        if (selected->gaps)
+            selected->gaps[i] = recorded->gaps[replay->chosen[i]];
+    }
+    reading_finish(selected);
+    return selected;
+}
+
+/* A reading counts as being where its middle is. */
+static Next read_selected(ReplayFeed *replay, const Reading **reading, Error *error)
+{
+    Recording *recording = &replay->recording;
+    int64_t middle_ns = -1;
+    while (middle_ns < replay->request.from_ns) {
+        Next step = recording_read(recording, error);
+        replay->ended = step == NEXT_ENDED;
+        if (step != NEXT_READY)
+            return step;
+        middle_ns = recording->offset_ns - recording->latest.elapsed_ns / 2;
+    }
+    if (replay->request.to_ns && middle_ns >= replay->request.to_ns)
+        return NEXT_ENDED;
+    *reading = select_from(replay, &recording->latest);
+    return NEXT_READY;
+}
+
+/* A group ends at the reading that ends nearest to a multiple of the interval. */
+static Next read_group(ReplayFeed *replay, const Reading **reading, Error *error)
+{
+    const Recording *recording = &replay->recording;
+    int64_t interval_ns = replay->run.interval_ns;
+    int64_t half_ns = recording->run.interval_ns / 2;
+    merge_clear(&replay->group);
+    for (bool full = false; !full;) {
+        Next step = read_selected(replay, reading, error);
+        if (step == NEXT_ENDED && replay->group.parts > 0)
+            break;
+        if (step != NEXT_READY)
+            return step;
+        merge_add(&replay->group, *reading);
+        int64_t end_ns = recording->offset_ns - replay->request.from_ns;
+        int64_t start_ns = MAX(end_ns - replay->group.merged.elapsed_ns, 0);
+        full = (end_ns / 2 + half_ns / 2) / (interval_ns / 2) >
+               (start_ns / 2 + half_ns / 2) / (interval_ns / 2);
+    }
+    *reading = merge_result(&replay->group);
+    return NEXT_READY;
+}
+
+static void keep_bookmark(ReplayFeed *replay)
+{
+    if (replay->index == replay->stride * REPLAY_BOOKMARKS) {
+        for (size_t i = 0; i < REPLAY_BOOKMARKS / 2; i++)
+            replay->bookmarks[i] = replay->bookmarks[2 * i];
+        replay->stride *= 2;
+    }
+    if (replay->index % replay->stride == 0)
+        replay->bookmarks[replay->index / replay->stride] = recording_bookmark(&replay->recording);
+}
+
+static Next next(Feed *feed, int wake_fd, bool last, const Reading **reading, Error *error)
+{
+    (void)wake_fd;
+    (void)last;
+    ReplayFeed *replay = (ReplayFeed *)feed;
+    keep_bookmark(replay);
+    bool regroups = replay->run.interval_ns != replay->recording.run.interval_ns;
+    Next step = (regroups ? read_group : read_selected)(replay, reading, error);
+    if (step == NEXT_ENDED && replay->index == 0) {
+        error_set(error, 0, "%s holds no readings%s", replay->recording.lines.name,
+                  replay->recording.offset_ns ? " between --from and --to" : "");
+        return NEXT_FAILED;
+    }
+    if (step == NEXT_READY) {
+        merge_add(&replay->whole, *reading);
+        replay->index++;
+    }
+    return step;
+}
+
+/* The recorded summary is from the counters themselves, and so the better one. */
+static const Reading *summary(Feed *feed)
+{
+    ReplayFeed *replay = (ReplayFeed *)feed;
+    const Reading *recorded = recording_summary(&replay->recording);
+    bool all_of_it =
+        replay->ended && replay->whole.merged.elapsed_ns == replay->recording.offset_ns;
+    return recorded && all_of_it ? select_from(replay, recorded) : merge_result(&replay->whole);
+}
+
+static uint64_t go_back(Feed *feed, uint64_t index)
+{
+    ReplayFeed *replay = (ReplayFeed *)feed;
+    replay->index = index - index % replay->stride;
+    recording_go_back(&replay->recording, replay->bookmarks[index / replay->stride]);
+    merge_clear(&replay->whole);
+    return replay->index;
+}
+
+bool replay_open(ReplayFeed *replay, const ReplayRequest *request, Error *error)
+{
+    *replay = (ReplayFeed){{&replay->run, next, summary, .rewind = go_back}, *request, .stride = 1};
+    if (!recording_open(&replay->recording, request->path, request->gaps, request->may_go_back,
+                        error) ||
+        !choose_cpus(replay, error))
+        return false;
+    Run *run = &replay->run;
+    if (request->interval_ns && request->interval_ns < run->interval_ns)
+        return fail(error, "%s has a reading every %g s; -i can only be longer",
+                    replay->recording.lines.name, to_seconds(run->interval_ns));
+    run->interval_ns = MAX(run->interval_ns, request->interval_ns);
+    run->score_basis = request->sets_basis ? request->score_basis : run->score_basis;
+    replay->selected = reading_open(run->count, run->has_gaps);
+    replay->group = merge_open(run->count, run->has_gaps);
+    replay->whole = merge_open(run->count, run->has_gaps);
+    return true;
+}
+
+void replay_close(ReplayFeed *replay)
+{
+    recording_close(&replay->recording);
+    run_free(&replay->run);
+    free(replay->chosen);
+    reading_close(&replay->selected);
+    merge_close(&replay->group);
+    merge_close(&replay->whole);
+}

@@ -1,0 +1,89 @@
+#include "reporter/tui/paint.h"
+
+#include <curses.h>
+#include <langinfo.h>
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+
+static bool colour, utf8;
+
+void paint_setup(void)
+{
+    static const short foregrounds[] = {
+        [INK_TASK] = COLOR_GREEN, [INK_IRQ] = COLOR_RED,      [INK_STEAL] = COLOR_MAGENTA,
+        [INK_LABEL] = COLOR_CYAN, [INK_ALERT] = COLOR_YELLOW,
+    };
+    const char *no_color = getenv("NO_COLOR");
+    utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    colour = has_colors() && !(no_color && *no_color) && start_color() == OK &&
+             use_default_colors() == OK;
+    for (short ink = INK_TASK; colour && ink <= INK_ALERT; ink++)
+        init_pair(ink, foregrounds[ink], -1);
+}
+
+static void take_ink(Ink ink)
+{
+    attr_t look = ink == INK_BAND ? A_REVERSE : ink == INK_ALERT ? A_BOLD : A_NORMAL;
+    attr_set(look, (short)(colour && ink != INK_BAND ? ink : INK_PLAIN), NULL);
+}
+
+int paint_text(int y, int x, Ink ink, const char *format, ...)
+{
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    take_ink(ink);
+    if (x < COLS)
+        mvaddnstr(y, x, text, COLS - x);
+    return x + (int)strlen(text);
+}
+
+int paint_number(int y, int x, Ink ink, double value, int width, int decimals)
+{
+    if (isnan(value))
+        return paint_text(y, x, ink, "%*s", width, "-");
+    bool rounds_to_zero = fabs(value) * pow(10, decimals) < 0.5;
+    return paint_text(y, x, ink, "%*.*f", width, decimals, rounds_to_zero ? 0 : value);
+}
+
+int paint_swatch(int y, int x, Ink ink)
+{
+    /* Without colour, the parts differ by character. */
+    static const char marks[] = {[INK_TASK] = '|', [INK_IRQ] = '#', [INK_STEAL] = '~'};
+    take_ink(ink);
+    mvaddch(y, x, (chtype)(colour ? '|' : marks[ink]));
+    return x + 1;
+}
+
+int paint_bar(int y, int x, int width, const Row *row, ColumnId lead)
+{
+    const double *value = row->value;
+    double running = 1 - value[COLUMN_STEAL] / 100; /* task and irq are shares of this */
+    double parts_pct[] = {value[COLUMN_TASK] * running, value[COLUMN_IRQ] * running,
+                          value[COLUMN_STEAL]};
+    if (lead != COLUMN_UTIL) {
+        parts_pct[0] = value[lead];
+        parts_pct[1] = parts_pct[2] = 0;
+    }
+    int inner = width - 2;
+    int filled = 0;
+    double sum_pct = 0;
+    for (int part = 0; part < 3 && !isnan(parts_pct[0]); part++) {
+        sum_pct += fmax(parts_pct[part], 0);
+        for (; filled < lround(fmin(sum_pct, 100) * inner / 100); filled++)
+            paint_swatch(y, x + 1 + filled, (Ink)(INK_TASK + part));
+    }
+    paint_text(y, x, INK_PLAIN, "[");
+    return paint_text(y, x + width - 1, INK_PLAIN, "]");
+}
+
+void paint_level(int y, int x, Ink ink, double fill)
+{
+    static const char *const blocks[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    static const char *const ascii[] = {" ", "_", ".", ":", "-", "=", "+", "*", "#"};
+    take_ink(ink);
+    mvaddstr(y, x, (utf8 ? blocks : ascii)[lround(8 * fmin(fmax(fill, 0), 1))]);
+}
