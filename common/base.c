@@ -3,6 +3,16 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
+
+void close_from(int fd)
+{
+#ifdef __GLIBC__
+    closefrom(fd);
+#else
+    syscall(SYS_close_range, fd, ~0U, 0);
+#endif
+}
 
 char *text_format(const char *format, ...)
 {

@@ -29,6 +29,16 @@ static inline void close_descriptor(int *fd)
     errno = saved;
 }
 
+/* musl lacks this. */
+#ifndef TEMP_FAILURE_RETRY
+#define TEMP_FAILURE_RETRY(call)                                                                   \
+    do {                                                                                           \
+    } while ((call) == -1 && errno == EINTR)
+#endif
+
+/* Closes this descriptor and all above it. */
+void close_from(int fd);
+
 /* Wraps an allocation. dtop needs a few MiB at most and has no useful way on without them. */
 static inline void *must(void *allocation)
 {

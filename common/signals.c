@@ -2,7 +2,6 @@
 
 #include "common/base.h"
 
-static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static volatile sig_atomic_t stop_signal;
 static volatile sig_atomic_t forward_pid;
 
@@ -32,13 +31,27 @@ static void install(int number, const struct sigaction *action, bool unless_igno
         sigaction(number, action, NULL);
 }
 
+void signals_fill_ending(sigset_t *signals)
+{
+    static const int ending[] = {SIGINT,    SIGTERM, SIGHUP,  SIGQUIT, SIGUSR1, SIGUSR2,  SIGALRM,
+                                 SIGVTALRM, SIGPROF, SIGXCPU, SIGIO,   SIGPWR,  SIGSTKFLT};
+    sigemptyset(signals);
+    for (size_t i = 0; i < COUNT_OF(ending); i++)
+        sigaddset(signals, ending[i]);
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        sigaddset(signals, number);
+}
+
 void signals_install(bool for_command)
 {
     /* No SA_RESTART: a write to a stalled pipe must give way. */
     const struct sigaction stop = {.sa_sigaction = note_stop, .sa_flags = SA_SIGINFO};
     const struct sigaction nothing = {.sa_handler = do_nothing};
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
-        install(stop_signals[i], &stop, for_command || stop_signals[i] == SIGHUP);
+    sigset_t ending;
+    signals_fill_ending(&ending);
+    for (int number = 1; number <= SIGRTMAX; number++)
+        if (sigismember(&ending, number) == 1)
+            install(number, &stop, for_command || number == SIGHUP);
     install(SIGPIPE, &nothing, true);
     install(SIGXFSZ, &nothing, true);
     signal(SIGCHLD, SIG_DFL);
@@ -62,8 +75,6 @@ void signals_forward_to(pid_t pid)
 void signals_block(sigset_t *before)
 {
     sigset_t signals;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
-        sigaddset(&signals, stop_signals[i]);
+    signals_fill_ending(&signals);
     sigprocmask(SIG_BLOCK, &signals, before);
 }

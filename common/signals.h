@@ -1,11 +1,14 @@
-/* The signals that ask a reporter to finish. */
+/* The signals that ask a program to finish. */
 #pragma once
 
 #include <signal.h>
 #include <stdbool.h>
 
+/* Those that end a process by default, but for faults and failed writes. */
+void signals_fill_ending(sigset_t *signals);
+
 /*
- * Catches SIGINT, SIGTERM, SIGHUP and SIGQUIT, and turns SIGPIPE and SIGXFSZ into failed writes.
+ * Catches those, and turns SIGPIPE and SIGXFSZ into failed writes.
  * With `for_command`, all that are ignored stay so, for the command to inherit.
  */
 void signals_install(bool for_command);

@@ -95,6 +95,7 @@ static bool check_combinations(const Options *options, Error *error)
         {"selftest", NAMES("count", "step", "gaps", "interval", "basis", "mode")},
         {"record", NAMES("calibrate", "selftest")},
         {"replay", NAMES("calibrate", "selftest", "calibration", "cgroup", "no-cgroup")},
+        {"no-burn", NAMES("calibrate", "selftest", "gaps", "replay", "cgroup")},
         {"cgroup", NAMES("no-cgroup")},
         {"status", NAMES("stop", "daemon", "timeout", "on-demand", "cpus", "cgroup")},
         {"stop", NAMES("daemon", "timeout", "on-demand", "cpus", "cgroup")},

@@ -32,6 +32,8 @@ const Option option_table[] = {
     {"out", 0, READ, FIELD(PATH, out), "FILE", "write the report to FILE"},
     {"batch", 'b', READ | SAVED, FIELD(FLAG, batch), NULL, "print lines, never the live view"},
     {"gaps", 0, READ, FIELD(FLAG, gaps), NULL, "end with percentiles of interruption length"},
+    {"no-burn", 0, READ | SAVED, FIELD(FLAG, no_burn), NULL,
+     "start no burners; read the kernel's counters"},
     {"cpus", 'P', ALL | SAVED, FIELD(CPUS, cpus), "LIST", "only these CPUs: 0,2,4-7 or 12- or all"},
     {"name", 'N', ALL | SAVED, FIELD(NAME, name), "NAME",
      "which set of burners (default: default)"},

@@ -26,7 +26,7 @@ typedef struct {
     int64_t timeout_ns;
     char *cgroup;
 
-    bool calibrate, force, step, batch, gaps, selftest;
+    bool calibrate, force, step, batch, gaps, selftest, no_burn;
     int64_t interval_ns;
     uint64_t count;
     uint32_t output, basis, mode;

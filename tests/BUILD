@@ -19,6 +19,7 @@ RIG = [
     "//tests/helpers:kernel_load",
     "//tests/helpers:load",
     "//tests/helpers:plain",
+    "//tests/helpers:team",
 ]
 
 LEAKS = {"LSAN_OPTIONS": "suppressions=tests/fuzz/leaks.txt:print_suppressions=0"}

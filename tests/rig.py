@@ -126,6 +126,11 @@ def in_cgroup(directory: Path) -> list[str]:
     return ["sh", "-c", 'echo $$ > "$0/cgroup.procs" && exec "$@"', str(directory)]
 
 
+def set_quota(group: Path, percent: int) -> None:
+    v2 = group / "cpu.max"
+    (v2 if v2.exists() else group / "cpu.cfs_quota_us").write_text(f"{percent * 1000}")
+
+
 def controller_root(controller: str) -> Path | None:
     """The top of a cgroup tree that we may change and that has the controller."""
     for line in Path("/proc/self/mounts").read_text().splitlines():

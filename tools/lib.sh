@@ -22,6 +22,11 @@ need_build_tools() {
     need bazel-bootstrap gcc g++ libc6-dev libconfig-dev libjansson-dev libncurses-dev libsystemd-dev
 }
 
+# Debian's, whatever else is called bazel on the PATH: newer ones no longer read WORKSPACE.
+bazel() {
+    /usr/bin/bazel-4 "$@"
+}
+
 # Bazel's server would stay behind and show up in the readings, so each call ends it.
 bazel_once() {
     local status=0

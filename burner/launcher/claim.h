@@ -2,10 +2,11 @@
 #pragma once
 
 #include "common/segment/segment.h"
+#include "common/sys/cpulock.h"
 
-/* Creates the segment unless a running set has the name or one of the CPUs. */
-bool claim_segment(Segment *segment, const char *name, const CpuSet *cpus, const char *burn_loop,
-                   Error *error);
+/* Creates the segment unless a running set has the name or one of the CPUs, and marks them. */
+bool claim_segment(Segment *segment, CpuLocks *locks, const char *name, const CpuSet *cpus,
+                   const char *burn_loop, Error *error);
 
 /* Removes our segment's name, unless it has come to stand for another file. */
 void claim_release(const Segment *segment);

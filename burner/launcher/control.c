@@ -7,7 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/pidfd.h>
+#include <sys/syscall.h>
 
 static const char *burner_state(const SegmentData *data, const Slot *slot)
 {
@@ -15,7 +15,8 @@ static const char *burner_state(const SegmentData *data, const Slot *slot)
         return "dead";
     if (counter_get(&slot->displacements) % 2)
         return "displaced";
-    return atomic_load(&data->parked) ? "parked" : "running";
+    uint32_t parked = atomic_load(&data->parked);
+    return parked & PARKED_FOR_QUOTA ? "withheld" : parked ? "parked" : "running";
 }
 
 static void print_json(const Segment *segment, const char *cgroup)
@@ -84,11 +85,11 @@ bool control_stop(const Options *options, Error *error)
         return fail(error, "set '%s' runs in another pid namespace; stop it there", name);
 
     /* If the pid still holds the lock once we have a handle on it, the handle is the launcher. */
-    AUTO_CLOSE int handle = pidfd_open(pid, 0);
+    AUTO_CLOSE int handle = (int)syscall(SYS_pidfd_open, pid, 0);
     if (segment_launcher(&segment) == pid &&
-        (handle < 0 || pidfd_send_signal(handle, SIGTERM, NULL, 0) != 0))
+        (handle < 0 || syscall(SYS_pidfd_send_signal, handle, SIGTERM, NULL, 0) != 0))
         return fail_errno(error, "cannot stop set '%s' (pid %d)", name, pid);
-    pidfd_send_signal(handle, SIGCONT, NULL, 0);
+    syscall(SYS_pidfd_send_signal, handle, SIGCONT, NULL, 0);
     return set_await_end(&segment) ||
            fail(error, "set '%s' (pid %d) was told to stop but has not; is it frozen?", name, pid);
 }

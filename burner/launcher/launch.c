@@ -5,30 +5,11 @@
 #include "burner/loop/cycles.h"
 #include "burner/loop/spin.h"
 
+#include "burner/launcher/choice.h"
+#include "common/sys/cpulock.h"
+
 #include <fcntl.h>
 #include <sys/wait.h>
-
-/* A CPU named outright may lie outside our affinity mask, as isolated CPUs do, but not our cpuset.
- */
-static bool choose_cpus(const char *list, CpuSet *cpus, Error *error)
-{
-    CpuSet allowed = cpus_allowed();
-    if (!cpus_parse(list ? list : "all", &allowed, cpus, error))
-        return false;
-    CpuSet permitted = allowed;
-    if (cpus_first_outside(cpus, &allowed) >= 0) {
-        cpus_unpin(0);
-        permitted = cpus_allowed();
-        cpus_confine(0, &allowed);
-    }
-    AUTO_FREE char *available = cpus_format(&permitted);
-    int stray = cpus_first_outside(cpus, &permitted);
-    if (stray >= 0)
-        return fail(error, "CPU %d is absent, offline or outside this cpuset; available: %s", stray,
-                    available);
-    return cpus_count(cpus) > 0 ||
-           fail(error, "'%s' selects no CPU; available: %s", list, available);
-}
 
 /* Lets the waiting parent return, and lets go of its terminal, pipes and directory. */
 static void detach(int ready_fd)
@@ -45,17 +26,18 @@ static bool run_claimed(const Options *options, const Segment *segment, Rate rat
                         int ready_fd, Error *error)
 {
     SegmentData *data = segment->data;
-    atomic_store(&data->parked, options->on_demand);
+    /* They wait until we know where they are. */
+    atomic_store(&data->parked, PARKED_UNREAD);
     atomic_store(&data->transient, options->transient);
-    CLEANUP(placement_close) Placement placement = {0};
+    CLEANUP(placement_close) Placement placement = {.hold_fd = -1};
     CLEANUP(workers_close) Workers workers = {0};
     if (!watch_segment(watch, segment, error) || !placement_open(&placement, options, data, error))
         return false;
     workers_open(&workers, segment, &placement, rate);
     if (!workers_start_due(&workers, error))
         return false;
-    if (!options->on_demand)
-        segment_await_burners(segment);
+    supervise_parking(segment, options->on_demand, &(Parking){0});
+    segment_await_burners(segment);
     atomic_store(&data->ready, true);
 
     AUTO_FREE char *cpus = cpus_format(&segment->cpus);
@@ -77,16 +59,18 @@ static int run_set(const Options *options, const CpuSet *cpus, int ready_fd, Err
     Rate rate = cycles_measure_rate();
     /* Closed last: others take the end of its lock to mean that nothing is left. */
     CLEANUP(segment_close) Segment segment = SEGMENT_CLOSED;
-    if (!claim_segment(&segment, options->name, cpus, BURN_LOOP_VERSION, error))
+    CLEANUP(cpulock_close) CpuLocks locks = cpulock_open();
+    if (!claim_segment(&segment, &locks, options->name, cpus, BURN_LOOP_VERSION, error))
         return EXIT_FAILURE;
     bool ran = run_claimed(options, &segment, rate, &watch, ready_fd, error);
+    cpulock_close(&locks);
     claim_release(&segment);
     return ran ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int run_daemon(const Options *options, const CpuSet *cpus, Error *error)
 {
-    closefrom(STDERR_FILENO + 1);
+    close_from(STDERR_FILENO + 1);
     int ready[2];
     pid_t child = pipe2(ready, O_CLOEXEC) == 0 ? fork() : -1;
     if (child < 0) {

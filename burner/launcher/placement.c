@@ -1,33 +1,18 @@
 #include "burner/launcher/placement.h"
 
+#include "burner/launcher/remains.h"
 #include "burner/launcher/systemd.h"
 #include "common/file.h"
 #include "common/wait.h"
 
-#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 
 static bool move_to(const char *directory, pid_t pid)
 {
     AUTO_FREE char *text = text_format("%d", pid);
     return file_write_value(directory, "cgroup.procs", text);
-}
-
-static bool is_cgroup(const char *directory)
-{
-    struct statfs system;
-    return statfs(directory, &system) == 0 &&
-           (system.f_type == CGROUP_SUPER_MAGIC || system.f_type == CGROUP2_SUPER_MAGIC);
-}
-
-void placement_remove_cgroup(const char *directory)
-{
-    Wait wait = wait_up_to(2 * NS_PER_S);
-    while (is_cgroup(directory) && rmdir(directory) != 0 && errno == EBUSY && wait_more(&wait))
-        continue;
 }
 
 static void announce(const Placement *placement, const char *directory)
@@ -38,18 +23,19 @@ static void announce(const Placement *placement, const char *directory)
     atomic_store(&data->yielding, placement->yielding);
 }
 
-/* Makes placement->directory with idle priority, or before Linux 5.15 with the least weight. */
-static bool make_idle_group(Placement *placement, Error *error)
+/* Gives the group that we have just made idle priority, or before Linux 5.15 the least weight. */
+static bool lower_own_group(Placement *placement, Error *error)
 {
     const char *directory = placement->directory;
+    placement->owns_directory = true;
     if (strlen(directory) >= sizeof placement->announce->cgroup)
         return fail(error, "the cgroup's path is too long");
-    if (mkdir(directory, 0755) != 0)
-        return fail_errno(error, "cannot create the cgroup %s", directory);
-    placement->owns_directory = true;
     announce(placement, directory);
-    return file_write_value(directory, "cpu.idle", "1") ||
-           file_write_value(directory, "cpu.weight", "1") ||
+    if (file_write_value(directory, "cpu.idle", "1"))
+        return true;
+    if (placement->yielding == YIELD_IDLE_CGROUP)
+        placement->yielding = YIELD_LIGHT_CGROUP;
+    return file_write_value(directory, "cpu.weight", "1") ||
            file_write_value(directory, "cpu.shares", "2") ||
            fail(error, "the cpu controller is not enabled for %s", directory);
 }
@@ -58,7 +44,7 @@ static bool open_given(Placement *placement, const char *path, Error *error)
 {
     const Cgroup *home = &placement->home;
     AUTO_FREE char *parent = file_directory(path);
-    bool absolute = *path == '/' && (is_cgroup(path) || is_cgroup(parent));
+    bool absolute = *path == '/' && (cgroup_exists(path) || cgroup_exists(parent));
     if (!absolute && !home->version)
         return fail(error, "--cgroup %s: no cgroup tree is mounted", path);
     if (!absolute && strstr(path, ".."))
@@ -66,7 +52,11 @@ static bool open_given(Placement *placement, const char *path, Error *error)
     placement->directory =
         absolute ? must(strdup(path)) : text_format("%s/%s", home->mount, path + strspn(path, "/"));
     placement->yielding = YIELD_GIVEN_CGROUP;
-    return is_cgroup(placement->directory) || make_idle_group(placement, error);
+    if (cgroup_exists(placement->directory))
+        return true;
+    if (mkdir(placement->directory, 0755) != 0)
+        return fail_errno(error, "cannot create the cgroup %s", placement->directory);
+    return lower_own_group(placement, error);
 }
 
 static Yielding means_without_cgroup(const Cgroup *home)
@@ -88,23 +78,24 @@ static void do_without_cgroup(Placement *placement)
 
 bool placement_open(Placement *placement, const Options *options, SegmentData *data, Error *error)
 {
-    *placement = (Placement){.announce = data};
+    *placement = (Placement){.hold_fd = -1, .announce = data};
     Cgroup *home = &placement->home;
     if (!cgroup_of(getpid(), home))
         *home = (Cgroup){0};
     if (options->cgroup)
         return open_given(placement, options->cgroup, error);
 
-    bool may_move =
-        !options->no_cgroup && home->version && !cgroup_is_limited(home) && !cgroup_is_idle(home);
+    /* Below the top of a cgroup namespace, an idle group would yield only inside the container. */
+    bool may_move = !options->no_cgroup && home->version && cgroup_is_root(home->mount) &&
+                    !cgroup_is_limited(home) && !cgroup_is_idle(home);
     if (may_move && systemd_is_running()) {
         placement->yielding = YIELD_IDLE_SLICE;
-        may_move = geteuid() == 0;
+        may_move = placement->by_systemd = geteuid() == 0;
     } else if (may_move) {
         Error ignored;
         placement->yielding = YIELD_IDLE_CGROUP;
-        placement->directory = text_format("%s/dtop.%s.%d", home->mount, options->name, getpid());
-        may_move = make_idle_group(placement, &ignored);
+        placement->directory = remains_make_cgroup(home->mount, options->name, &placement->hold_fd);
+        may_move = placement->directory && lower_own_group(placement, &ignored);
     }
     if (!may_move)
         do_without_cgroup(placement);
@@ -114,8 +105,9 @@ bool placement_open(Placement *placement, const Options *options, SegmentData *d
 bool placement_admit(Placement *placement, const pid_t *pids, uint32_t count, Error *error)
 {
     Cgroup group;
-    if (placement->yielding == YIELD_IDLE_SLICE &&
-        !(systemd_adopt(pids, count) && cgroup_of(pids[0], &group) && cgroup_is_idle(&group)))
+    if (placement->by_systemd && systemd_adopt(pids, count) && cgroup_of(pids[0], &group))
+        placement->yielding = cgroup_is_idle(&group) ? YIELD_IDLE_SLICE : YIELD_LIGHT_CGROUP;
+    else if (placement->by_systemd)
         do_without_cgroup(placement);
     for (uint32_t i = 0; placement->directory && i < count; i++) {
         if (move_to(placement->directory, pids[i]) || errno == ESRCH)
@@ -139,10 +131,11 @@ void placement_release(const Placement *placement, pid_t pid)
 void placement_close(Placement *placement)
 {
     if (placement->owns_directory)
-        placement_remove_cgroup(placement->directory);
+        remains_remove_cgroup(placement->directory);
     free(placement->directory);
     placement->directory = NULL;
-    placement->owns_directory = false;
+    placement->owns_directory = placement->by_systemd = false;
+    close_descriptor(&placement->hold_fd);
 }
 
 bool placement_enter_autogroup(void)

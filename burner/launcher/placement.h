@@ -10,6 +10,8 @@ typedef struct {
     Cgroup home;           /* the launcher's own group; version 0 if there is no tree */
     char *directory;       /* the cgroup that we write burners into, or NULL */
     bool owns_directory;   /* we made it */
+    bool by_systemd;       /* it makes the group, in dtop.slice */
+    int hold_fd;           /* see remains.h */
     SegmentData *announce; /* where readers and the next launch learn of all this */
 } Placement;
 
@@ -27,6 +29,3 @@ void placement_close(Placement *placement);
 
 /* Starts a new session, whose autogroup then holds no process but the caller and its children. */
 bool placement_enter_autogroup(void);
-
-/* Removes a cgroup that a launcher made, giving killed burners a moment to leave it. */
-void placement_remove_cgroup(const char *directory);

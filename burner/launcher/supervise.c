@@ -2,10 +2,13 @@
 
 #include "burner/loop/burn.h"
 #include "common/clock.h"
+#include "common/signals.h"
+#include "common/sys/quota.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/inotify.h>
 #include <sys/signalfd.h>
 
@@ -18,17 +21,24 @@
 /* And in any case so often, while burners run. */
 #define ROUND_NS (2 * NS_PER_S)
 
+/* Under a quota, how soon a process that joins is noticed: half the default period. */
+#define QUOTA_CHECK_NS (50 * NS_PER_MS)
+
+/* Work that has left may be back, as a script's next command is. */
+#define QUOTA_LEFT_FOR_NS (5 * NS_PER_S)
+
 bool watch_signals(Watch *watch, Error *error)
 {
-    static const int wanted[] = {SIGINT, SIGTERM, SIGQUIT, SIGCHLD, SIGPIPE};
     sigset_t signals;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < COUNT_OF(wanted); i++)
-        sigaddset(&signals, wanted[i]);
+    signals_fill_ending(&signals);
+    static const int also[] = {SIGCHLD, SIGPIPE, SIGXFSZ, SIGSEGV, SIGILL,
+                               SIGFPE,  SIGTRAP, SIGSYS,  SIGABRT};
+    for (size_t i = 0; i < COUNT_OF(also); i++) /* A real fault is fatal though it is blocked. */
+        sigaddset(&signals, also[i]);
     struct sigaction hangup;
     sigaction(SIGHUP, NULL, &hangup);
-    if (hangup.sa_handler != SIG_IGN) /* nohup */
-        sigaddset(&signals, SIGHUP);
+    if (hangup.sa_handler == SIG_IGN) /* nohup */
+        sigdelset(&signals, SIGHUP);
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, NULL);
     sigdelset(&signals, SIGPIPE);
@@ -79,15 +89,27 @@ static void wait_until(const Watch *watch, int64_t wake_ns)
     ppoll(sources, COUNT_OF(sources), wake_ns == INT64_MAX ? NULL : &timeout, NULL);
 }
 
-static void follow_demand(const Segment *segment)
+static bool quota_is_needed(const Segment *segment, Parking *parking)
 {
-    bool parked = atomic_load(&segment->data->parked);
-    if (parked != segment_has_readers(segment))
-        return;
-    burn_set_parked(segment->data, !parked);
-    /* A reader may have come, and seen the burners awake, just before we parked them. */
-    if (!parked && segment_has_readers(segment))
-        burn_set_parked(segment->data, false);
+    int64_t present_ns = now_ns();
+    if (present_ns >= parking->check_at_ns) {
+        AUTO_FREE char *cgroup = must(strndup(segment->data->cgroup, sizeof segment->data->cgroup));
+        Quota quota = quota_of(cgroup);
+        parking->check_at_ns = present_ns + (quota == QUOTA_OWN ? QUOTA_CHECK_NS : ROUND_NS);
+        if (quota == QUOTA_SHARED)
+            parking->shared_at_ns = present_ns;
+    }
+    return parking->shared_at_ns && present_ns - parking->shared_at_ns < QUOTA_LEFT_FOR_NS;
+}
+
+void supervise_parking(const Segment *segment, bool on_demand, Parking *parking)
+{
+    uint32_t for_quota = quota_is_needed(segment, parking) ? PARKED_FOR_QUOTA : 0;
+    /* A reader may come, and see the burners awake, just before we park them. So look again. */
+    for (uint32_t reasons;
+         (reasons = for_quota | (on_demand && !segment_has_readers(segment) ? PARKED_UNREAD : 0)) !=
+         atomic_load(&segment->data->parked);)
+        burn_set_parked(segment->data, reasons);
 }
 
 bool supervise(const Watch *watch, Workers *workers, const Options *options, Error *error)
@@ -95,6 +117,7 @@ bool supervise(const Watch *watch, Workers *workers, const Options *options, Err
     const Segment *segment = workers->segment;
     int64_t end_ns = options->timeout_ns ? now_ns() + options->timeout_ns : INT64_MAX;
     int64_t unread_end_ns = options->transient ? now_ns() + FIRST_READER_NS : INT64_MAX;
+    Parking parking = {0};
     for (;;) {
         uint32_t events = drain_events(watch);
         if (told_to_stop(watch) || now_ns() >= end_ns)
@@ -108,12 +131,12 @@ bool supervise(const Watch *watch, Workers *workers, const Options *options, Err
         /* Getting the lock shows that there is no reader, and keeps it so. */
         if (now_ns() >= unread_end_ns && segment_lock(segment, LOCK_READERS, F_WRLCK))
             return true;
-        if (options->on_demand)
-            follow_demand(segment);
+        supervise_parking(segment, options->on_demand, &parking);
 
         int64_t wake_ns = MIN(end_ns, workers_next_due_ns(workers));
-        if (!atomic_load(&segment->data->parked) || options->transient)
-            wake_ns = MIN(wake_ns, now_ns() + (events & IN_CLOSE ? SECOND_LOOK_NS : ROUND_NS));
+        if (!(atomic_load(&segment->data->parked) & PARKED_UNREAD) || options->transient)
+            wake_ns =
+                MIN(wake_ns, events & IN_CLOSE ? now_ns() + SECOND_LOOK_NS : parking.check_at_ns);
         wait_until(watch, wake_ns);
     }
 }

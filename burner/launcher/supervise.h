@@ -12,5 +12,14 @@ bool watch_signals(Watch *watch, Error *error);
 bool watch_segment(Watch *watch, const Segment *segment, Error *error);
 void watch_close(Watch *watch);
 
+/* Starts zeroed. */
+typedef struct {
+    int64_t check_at_ns;  /* when to look at the quota again */
+    int64_t shared_at_ns; /* when other work was last seen under it */
+} Parking;
+
+/* Parks or wakes the burners, for lack of readers or for a quota that other work needs. */
+void supervise_parking(const Segment *segment, bool on_demand, Parking *parking);
+
 /* Returns when the set should end: true if that was asked for. */
 bool supervise(const Watch *watch, Workers *workers, const Options *options, Error *error);

@@ -43,12 +43,14 @@ static _Noreturn void become_burner(const Workers *workers, const Batch *batch, 
     prctl(PR_SET_NAME, text_format("dtop-burn/%u", cpu));
     /* Hold nothing open: a starved burner is slow to die, and a pipe's reader would wait. */
     dup2(batch->gate[0], STDIN_FILENO);
-    closefrom(STDOUT_FILENO);
+    close_from(STDOUT_FILENO);
     /* A terminal's signals stay blocked, for the launcher to act on. */
-    sigset_t term;
-    sigemptyset(&term);
-    sigaddset(&term, SIGTERM);
-    sigprocmask(SIG_UNBLOCK, &term, NULL);
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGINT);
+    sigaddset(&blocked, SIGQUIT);
+    sigaddset(&blocked, SIGHUP);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
     char byte = 0;
     if (read(STDIN_FILENO, &byte, 1) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 ||
         getppid() != batch->launcher)

@@ -32,9 +32,11 @@ typedef struct {
     uint32_t peak_depth;
 } Burner;
 
-void burn_set_parked(SegmentData *data, bool parked)
+void burn_set_parked(SegmentData *data, uint32_t reasons)
 {
-    atomic_store(&data->parked, parked);
+    if ((atomic_load(&data->parked) ^ reasons) & PARKED_FOR_QUOTA)
+        atomic_fetch_add(&data->quota_parkings, 1);
+    atomic_store(&data->parked, reasons);
     syscall(SYS_futex, &data->parked, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
 }
 
@@ -127,8 +129,8 @@ static void return_to_cpu(Burner *burner)
 
 static void park(Burner *burner)
 {
-    while (atomic_load(&burner->data->parked))
-        syscall(SYS_futex, &burner->data->parked, FUTEX_WAIT, 1, NULL, NULL, 0);
+    for (uint32_t reasons; (reasons = atomic_load(&burner->data->parked));)
+        syscall(SYS_futex, &burner->data->parked, FUTEX_WAIT, reasons, NULL, NULL, 0);
     restart(burner);
 }
 
@@ -178,7 +180,8 @@ static Outcome take_yield(Burner *burner)
 
 static Outcome take_count(Burner *burner)
 {
-    Outcome outcome = {.others = scheduler_count_others(&burner->scheduler, present_ns(burner))};
+    Runnable runnable = scheduler_count(&burner->scheduler, present_ns(burner));
+    Outcome outcome = {.others = runnable.others, .stacked = runnable.stacked};
     charge(burner, OVERHEAD_COUNT_RUNNABLE, lap(burner));
     return outcome;
 }
@@ -186,10 +189,16 @@ static Outcome take_count(Burner *burner)
 static Outcome take_sleep(Burner *burner)
 {
     Sleep sleep = {0};
-    if (burner->backoff.step == STEP_SLEEP)
-        sleep = scheduler_sleep(&burner->scheduler, burner->backoff.sleep_ns);
-    else
+    int64_t length_ns = burner->backoff.sleep_ns;
+    if (burner->backoff.step == STEP_SLEEP) {
+        sleep = scheduler_sleep(&burner->scheduler, length_ns);
+    } else if (burner->backoff.step == STEP_RETREAT) {
+        atomic_store(&burner->data->retreat_until_ns, present_ns(burner) + length_ns);
+        scheduler_sleep(&burner->scheduler, length_ns);
+        sleep.slept_ns = length_ns;
+    } else {
         scheduler_await_idle(&burner->scheduler);
+    }
     detectors_arm(&burner->detectors);
     int64_t took_ns = lap(burner);
     bool found = backoff_found_waiter(&burner->backoff, sleep.waited_ns, burner->wall_ns);
@@ -214,11 +223,9 @@ static void close_gap(Burner *burner)
  */
 _Noreturn void burn(const Segment *segment, uint32_t index, uint32_t cpu, Rate rate)
 {
-    static Outcome (*const take[])(Burner * burner) = {[STEP_SPIN] = take_spin,
-                                                       [STEP_YIELD] = take_yield,
-                                                       [STEP_COUNT_RUNNABLE] = take_count,
-                                                       [STEP_SLEEP] = take_sleep,
-                                                       [STEP_AWAIT_IDLE] = take_sleep};
+    static Outcome (*const take[])(Burner * burner) = {
+        [STEP_SPIN] = take_spin,   [STEP_YIELD] = take_yield,   [STEP_COUNT_RUNNABLE] = take_count,
+        [STEP_SLEEP] = take_sleep, [STEP_RETREAT] = take_sleep, [STEP_AWAIT_IDLE] = take_sleep};
     Slot *slot = &segment->data->slots[index];
     Burner burner = {.data = segment->data,
                      .slot = slot,
@@ -240,6 +247,9 @@ _Noreturn void burn(const Segment *segment, uint32_t index, uint32_t cpu, Rate r
             return_to_cpu(&burner);
         Outcome outcome = take[burner.backoff.step](&burner);
         outcome.now_ns = burner.wall_ns;
+        outcome.retreat_ns =
+            atomic_load_explicit(&burner.data->retreat_until_ns, memory_order_relaxed) -
+            present_ns(&burner);
         if (backoff_next(&burner.backoff, outcome) != STEP_SPIN)
             continue;
         close_gap(&burner);

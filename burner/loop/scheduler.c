@@ -5,6 +5,7 @@
 #include "common/sys/procstat.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -17,12 +18,15 @@ enum { MOST_CPUS_TO_COUNT = 16 };
 Scheduler scheduler_open(SegmentData *data, uint32_t slot_count, uint32_t index, uint32_t cpu)
 {
     prctl(PR_SET_TIMERSLACK, 1);
-    bool small = sysconf(_SC_NPROCESSORS_ONLN) <= MOST_CPUS_TO_COUNT;
+    long online =
+        kernel_file_is_made_up("/proc/loadavg") ? LONG_MAX : sysconf(_SC_NPROCESSORS_ONLN);
     return (Scheduler){.data = data,
                        .slot = &data->slots[index],
                        .cpu = cpu,
                        .slot_count = slot_count,
-                       .loadavg_fd = small ? open("/proc/loadavg", O_RDONLY) : -1,
+                       .cpus_online = online,
+                       .loadavg_fd =
+                           online <= MOST_CPUS_TO_COUNT ? open("/proc/loadavg", O_RDONLY) : -1,
                        .schedstat_fd = open("/proc/self/schedstat", O_RDONLY),
                        .switches = -1};
 }
@@ -61,17 +65,18 @@ static int64_t count_running_burners(const Scheduler *scheduler, int64_t present
     return count;
 }
 
-int64_t scheduler_count_others(const Scheduler *scheduler, int64_t present_ns)
+Runnable scheduler_count(const Scheduler *scheduler, int64_t present_ns)
 {
     if (scheduler->loadavg_fd < 0)
-        return 1;
+        return (Runnable){1};
     char text[96];
     int64_t burners = count_running_burners(scheduler, present_ns);
     ssize_t length = pread(scheduler->loadavg_fd, text, sizeof text, 0);
     burners = MIN(burners, count_running_burners(scheduler, present_ns));
     const char *slash = length > 0 ? memchr(text, '/', (size_t)length) : NULL;
     const char *field = slash ? memrchr(text, ' ', (size_t)(slash - text)) : NULL;
-    return field ? strtoll(field, NULL, 10) - burners : 1;
+    int64_t others = field ? strtoll(field, NULL, 10) - burners : 1;
+    return (Runnable){others, burners > 1 && others > scheduler->cpus_online - (burners - 1)};
 }
 
 /* The scheduler's count of how long we have queued for the CPU, and how often we then got it. */
@@ -125,12 +130,12 @@ static int64_t read_idle_ns(KernelFile *stat, uint32_t cpu)
  */
 void scheduler_await_idle(Scheduler *scheduler)
 {
-    CLEANUP(kernel_file_close) KernelFile stat = kernel_file_open(PROCSTAT_PATH);
+    CLEANUP(kernel_file_close) KernelFile stat = kernel_file_open_genuine(PROCSTAT_PATH);
     const int64_t idle_ns = read_idle_ns(&stat, scheduler->cpu);
     int64_t length_ns = SLOWEST_WAKE_NS;
     do {
         bool waited = scheduler_sleep(scheduler, length_ns).waited_ns > SLOWEST_WAKE_NS;
         length_ns = waited ? SLOWEST_WAKE_NS : MIN(10 * length_ns, NS_PER_S);
-    } while (idle_ns >= 0 && scheduler_count_others(scheduler, now_ns()) > 0 &&
+    } while (idle_ns >= 0 && scheduler_count(scheduler, now_ns()).others > 0 &&
              read_idle_ns(&stat, scheduler->cpu) == idle_ns);
 }

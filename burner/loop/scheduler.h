@@ -7,7 +7,8 @@ typedef struct {
     const SegmentData *data;
     Slot *slot;
     uint32_t cpu, slot_count;
-    int loadavg_fd; /* -1 on a large machine */
+    long cpus_online;
+    int loadavg_fd; /* -1 on a large machine, and under lxcfs */
     int schedstat_fd;
     long switches; /* after the last yield, or -1 if there may have been more */
 } Scheduler;
@@ -24,8 +25,13 @@ bool scheduler_is_real_time(void);
 /* Whether another task took the CPU. `switched`: we have lost it since the last call. */
 bool scheduler_yield(Scheduler *scheduler, bool switched);
 
-/* Runnable tasks on all CPUs, apart from burners that plainly run; 1 where that is not known. */
-int64_t scheduler_count_others(const Scheduler *scheduler, int64_t present_ns);
+typedef struct {
+    int64_t
+        others;   /* on all CPUs, apart from burners that plainly run; 1 where that is not known */
+    bool stacked; /* they outnumber the CPUs that other burners leave them */
+} Runnable;
+
+Runnable scheduler_count(const Scheduler *scheduler, int64_t present_ns);
 
 Sleep scheduler_sleep(Scheduler *scheduler, int64_t length_ns);
 

@@ -21,15 +21,18 @@ typedef enum {
     STEP_YIELD,
     STEP_COUNT_RUNNABLE,
     STEP_SLEEP,
+    STEP_RETREAT,    /* tasks wait too much for us: sleep, and leave the reading to the kernel */
     STEP_AWAIT_IDLE, /* decline the fair server: sleep until the CPU has idled */
 } Step;
 
 /* The outcome of the last step. */
 typedef struct {
     int64_t now_ns;
-    Event event;       /* of a spin */
-    int64_t waited_ns; /* for the CPU, behind another task: in a spin, a yield or a sleep */
-    int64_t others;    /* counted: runnable tasks on all CPUs, burners apart */
+    Event event;        /* of a spin */
+    int64_t waited_ns;  /* for the CPU, behind another task: in a spin, a yield or a sleep */
+    int64_t others;     /* counted: runnable tasks on all CPUs, burners apart */
+    bool stacked;       /* some of them share a CPU, while another CPU runs its burner */
+    int64_t retreat_ns; /* what is left of another burner's retreat */
 } Outcome;
 
 /* Starts zeroed, but for the first two. Times are on a clock that is far from 0. */
@@ -37,7 +40,7 @@ typedef struct {
     bool always_preempted; /* as in an idle cgroup, by every task that wakes */
     bool wakes_by_thread;  /* PREEMPT_RT: a thread fires our timer */
     Step step;             /* the one to take now */
-    int64_t sleep_ns;      /* its length, for STEP_SLEEP */
+    int64_t sleep_ns;      /* its length, for STEP_SLEEP and STEP_RETREAT */
 
     Event event;       /* the weightiest since the last yield */
     int64_t waited_ns; /* and the longest wait */
@@ -46,6 +49,9 @@ typedef struct {
     uint32_t hits, misses;    /* sleeps in a row that found a waiter, or nobody */
     bool made_way;            /* for a waiter, since the last spin */
     int64_t yielded_at_ns, made_way_at_ns, task_ran_at_ns, starved_at_ns;
+    int64_t free_at_ns;          /* until when no task can have been waiting */
+    int64_t debt_ns, debt_at_ns; /* what tasks have waited beyond the allowance, and as of when */
+    int64_t retreat_ns, returned_at_ns; /* the length and the end of the last retreat */
     int64_t interrupted_at_ns, storm_at_ns;
     int64_t contested_until_ns, paused_until_ns;
 } Backoff;

@@ -25,10 +25,9 @@ static SetState look(Segment *segment, const char *name, Error *error)
         return SET_UNUSABLE;
     }
     if (!segment_trusted(segment)) {
-        error_set(error, 0,
-                  "%s is owned by user %u, neither root nor you, so it is not trusted; a set that "
-                  "root starts serves everyone",
-                  path, segment->owner);
+        AUTO_FREE char *advice = segment_advice(segment);
+        error_set(error, 0, "set '%s' is owned by neither root nor you, so it is not trusted: %s",
+                  name, advice);
         return segment_launcher(segment) < 0 ? SET_ABSENT : SET_UNUSABLE;
     }
     bool sound = segment_map(segment, error);
@@ -57,6 +56,12 @@ SetState set_find(Segment *segment, const char *name, Error *error)
     }
 }
 
+bool set_runs(const char *name)
+{
+    CLEANUP(segment_close) Segment segment = SEGMENT_CLOSED;
+    return segment_open(&segment, name) && segment_launcher(&segment) >= 0;
+}
+
 static bool ring_launcher(const Segment *segment)
 {
     char byte = 0;
@@ -73,7 +78,8 @@ SetState set_attach(Segment *segment, const char *name, Error *error)
         segment_close(segment);
         return no_burners(name, " (it has just ended)", error);
     }
-    for (Wait wait = wait_up_to(PATIENCE_NS); atomic_load(&segment->data->parked);) {
+    for (Wait wait = wait_up_to(PATIENCE_NS);
+         atomic_load(&segment->data->parked) & PARKED_UNREAD;) {
         if (!wait_more(&wait)) {
             error_set(error, 0, "the launcher of set '%s' does not wake its burners", name);
             segment_close(segment);

@@ -15,6 +15,9 @@ SetState set_find(Segment *segment, const char *name, Error *error);
 /* The same, and counts as a reader until the segment is closed. Wakes parked burners. */
 SetState set_attach(Segment *segment, const char *name, Error *error);
 
+/* Whether a launcher holds the name. Not for one who is attached, whose lock it would drop. */
+bool set_runs(const char *name);
+
 /* Closes the segment. If the set ends with its last reader and that was us, waits until it has. */
 void set_detach(Segment *segment);
 

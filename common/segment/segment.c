@@ -3,6 +3,7 @@
 #include "common/wait.h"
 
 #include <fcntl.h>
+#include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -29,7 +30,7 @@ const char *yielding_name(uint32_t yielding)
     static const char *const names[YIELD_COUNT] = {
         [YIELD_BACKOFF] = "backing off",           [YIELD_AUTOGROUP] = "autogroup at nice 19",
         [YIELD_GIVEN_CGROUP] = "given cgroup",     [YIELD_IDLE_CGROUP] = "idle cgroup",
-        [YIELD_IDLE_SLICE] = "idle systemd slice",
+        [YIELD_IDLE_SLICE] = "idle systemd slice", [YIELD_LIGHT_CGROUP] = "cgroup of least weight",
     };
     return yielding < YIELD_COUNT ? names[yielding] : "unknown";
 }
@@ -94,6 +95,10 @@ static void note_mapping(const void *old, const void *start, size_t size)
 static void patch_lost_page(int signal_number, siginfo_t *info, void *context)
 {
     (void)context;
+    if (info->si_code <= 0) { /* sent by a process, as a way to end us */
+        raise(SIGTERM);
+        return;
+    }
     size_t page = (size_t)getpagesize();
     char *address = (char *)info->si_addr - (uintptr_t)info->si_addr % page;
     if (info->si_code != BUS_ADRERR || !is_mapped(info->si_addr) ||
@@ -160,6 +165,19 @@ bool segment_create(Segment *segment, const char *name, const CpuSet *cpus, cons
 bool segment_open(Segment *segment, const char *name)
 {
     return open_named(segment, name, O_RDONLY);
+}
+
+char *segment_advice(const Segment *segment)
+{
+    const struct passwd *user = getpwuid(segment->owner);
+    const char *name = user ? user->pw_name : "without a name";
+    if (geteuid() == 0)
+        return text_format("it belongs to user %s (%u); read it as that user, or end it with "
+                           "'dtop-launch --stop -N %s'",
+                           name, segment->owner, segment->name);
+    return text_format("it belongs to user %s (%u), who must stop it first; a set that root starts "
+                       "serves everyone",
+                       name, segment->owner);
 }
 
 bool segment_map(Segment *segment, Error *error)
@@ -237,6 +255,8 @@ bool segment_has_readers(const Segment *segment)
 
 void segment_await_burners(const Segment *segment)
 {
+    if (atomic_load(&segment->data->parked))
+        return;
     const Slot *slots = segment->data->slots;
     AUTO_FREE uint64_t *before = must(calloc(segment->slot_count, sizeof *before));
     for (uint32_t i = 0; i < segment->slot_count; i++)

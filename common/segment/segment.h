@@ -25,22 +25,28 @@ typedef enum {
     YIELD_GIVEN_CGROUP,
     YIELD_IDLE_CGROUP,
     YIELD_IDLE_SLICE,
+    YIELD_LIGHT_CGROUP,
     YIELD_COUNT
 } Yielding;
+
+/* Why burners sleep. */
+enum { PARKED_UNREAD = 1, PARKED_FOR_QUOTA = 2 };
 
 typedef struct {
     /* Stored last, with release order: who loads it with acquire order sees the rest. */
     _Atomic uint64_t magic;
     uint32_t version;
     uint32_t slot_count;
-    char burn_loop[32];         /* its version: a calibration holds for one loop only */
-    _Atomic uint32_t ready;     /* every burner has been started */
-    _Atomic uint32_t parked;    /* a futex: burners sleep while it is 1 */
-    _Atomic uint32_t yielding;  /* a Yielding */
-    _Atomic uint32_t transient; /* the set ends when its last reader leaves */
-    uint32_t owns_cgroup;       /* the launcher made `cgroup`, so it is dtop's to remove */
-    char cgroup[1024];          /* the burners' cgroup directory, or empty */
-    Slot slots[];               /* by rising CPU id */
+    char burn_loop[32];               /* its version: a calibration holds for one loop only */
+    _Atomic uint32_t ready;           /* every burner has been started */
+    _Atomic uint32_t parked;          /* a futex: burners sleep while any PARKED_ bit is set */
+    _Atomic uint32_t quota_parkings;  /* how often PARKED_FOR_QUOTA has changed */
+    _Atomic uint32_t yielding;        /* a Yielding */
+    _Atomic uint32_t transient;       /* the set ends when its last reader leaves */
+    _Atomic int64_t retreat_until_ns; /* written by any burner: all sleep until then */
+    uint32_t owns_cgroup;             /* the launcher made `cgroup`, so it is dtop's to remove */
+    char cgroup[1024];                /* the burners' cgroup directory, or empty */
+    Slot slots[];                     /* by rising CPU id */
 } SegmentData;
 
 /* A mapping. The data is shared with others, so only these private copies are to be trusted. */
@@ -83,6 +89,9 @@ static inline bool segment_trusted(const Segment *segment)
 {
     return segment->owner == 0 || segment->owner == geteuid();
 }
+
+/* Who owns an untrusted set, and what to do about it. Newly allocated. */
+char *segment_advice(const Segment *segment);
 
 /* Maps an open segment read-only, and checks it. */
 bool segment_map(Segment *segment, Error *error);

@@ -142,13 +142,29 @@ static bool holds_number(const char *directory, const char *name)
     return value[0] >= '0' && value[0] <= '9';
 }
 
+double cgroup_quota_cpus(const char *directory)
+{
+    char quota[48];
+    char period[24];
+    file_read_value(directory, "cpu.max", quota, sizeof quota);
+    bool version_1 = !*quota;
+    if (version_1) {
+        file_read_value(directory, "cpu.cfs_quota_us", quota, sizeof quota);
+        file_read_value(directory, "cpu.cfs_period_us", period, sizeof period);
+    }
+    /* No quota is "max" or "-1". */
+    char *rest = NULL;
+    double quota_us = strtod(quota, &rest);
+    return quota_us > 0 ? quota_us / strtod(version_1 ? period : rest, NULL) : __builtin_inf();
+}
+
 bool cgroup_is_limited(const Cgroup *group)
 {
     AUTO_FREE char *directory = must(strdup(group->directory));
     do {
         bool at_top = strlen(directory) <= strlen(group->mount);
-        /* No quota is "max" or "-1". A cpuset on the top group binds its new children too. */
-        if (holds_number(directory, "cpu.max") || holds_number(directory, "cpu.cfs_quota_us") ||
+        /* A cpuset on the top group binds its new children too. */
+        if (cgroup_quota_cpus(directory) < __builtin_inf() ||
             (!at_top && holds_number(directory, "cpuset.cpus")))
             return true;
     } while (cgroup_ascend(directory));
@@ -168,7 +184,7 @@ bool cgroup_is_idle(const Cgroup *group)
     AUTO_FREE char *directory = top_level(group);
     char value[8];
     file_read_value(directory, "cpu.idle", value, sizeof value);
-    return strcmp(value, "1") == 0;
+    return strcmp(value, "1") == 0 && cgroup_is_root(group->mount);
 }
 
 bool cgroup_schedules_at_root(const Cgroup *group)

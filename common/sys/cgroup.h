@@ -27,10 +27,13 @@ bool cgroup_exists(const char *directory);
 /* Whether the group is the machine's root, and not just the top of a container's view. */
 bool cgroup_is_root(const char *directory);
 
+/* The group's own CPU quota, in CPUs; infinite if it has none. */
+double cgroup_quota_cpus(const char *directory);
+
 /* Whether a CPU quota or a cpuset binds the group, by its own setting or an ancestor's. */
 bool cgroup_is_limited(const Cgroup *group);
 
-/* Whether the group is, or lies in, a top-level group that has idle priority. */
+/* Whether the group is, or lies in, a group with idle priority just below the machine's root. */
 bool cgroup_is_idle(const Cgroup *group);
 
 /* Whether the scheduler has the group's tasks in its root group, the only place for autogroups. */

@@ -109,6 +109,29 @@ CpuSet cpus_allowed(void)
     return set;
 }
 
+CpuSet cpus_permitted(void)
+{
+    CpuSet allowed = cpus_allowed();
+    cpus_unpin(0);
+    CpuSet permitted = cpus_allowed();
+    cpus_confine(0, &allowed);
+    return permitted;
+}
+
+bool cpus_select(const char *list, const CpuSet *open_pool, const CpuSet *permitted, CpuSet *set,
+                 Error *error)
+{
+    if (!cpus_parse(list, open_pool, set, error))
+        return false;
+    AUTO_FREE char *available = cpus_format(permitted);
+    int stray = cpus_first_outside(set, permitted);
+    if (stray >= 0)
+        return fail(error, "CPU %d is absent, offline or outside this cpuset; available: %s", stray,
+                    available);
+    return cpus_count(set) > 0 ||
+           fail(error, "'%s' selects no CPU; available: %s", list, available);
+}
+
 bool cpus_confine(pid_t pid, const CpuSet *set)
 {
     return sched_setaffinity(pid, sizeof *set, (const cpu_set_t *)set) == 0;

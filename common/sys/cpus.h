@@ -36,6 +36,13 @@ int cpus_first_outside(const CpuSet *set, const CpuSet *pool);
 /* The CPUs of the caller's affinity mask. */
 CpuSet cpus_allowed(void);
 
+/* The CPUs of its cpuset. */
+CpuSet cpus_permitted(void);
+
+/* Parses a list, which must select at least one CPU, and only permitted ones. */
+bool cpus_select(const char *list, const CpuSet *open_pool, const CpuSet *permitted, CpuSet *set,
+                 Error *error);
+
 /* Pid 0 is the caller. Both set errno on failure. */
 bool cpus_confine(pid_t pid, const CpuSet *set);
 bool cpus_pin(pid_t pid, uint32_t cpu);

@@ -12,6 +12,12 @@ typedef struct {
 
 /* `path` may be NULL. Sets errno on failure. */
 KernelFile kernel_file_open(const char *path);
+
+/* The same, but leaves closed a file that lxcfs makes up: that renumbers CPUs, and a read wakes a
+ * daemon. */
+KernelFile kernel_file_open_genuine(const char *path);
+bool kernel_file_is_made_up(const char *path);
+
 void kernel_file_close(KernelFile *file);
 
 /* Sets errno on failure. */

@@ -44,17 +44,26 @@ bool procstat_accounts_irq(const char *text)
     return read_digits(&at) > 0;
 }
 
-CpuTimes procstat_parse(const char **cursor, uint32_t cpu)
+static CpuTimes parse_fields(const char *at)
 {
     static const KernelTime belongs_to[STAT_FIELDS] = {KERNEL_BUSY, KERNEL_NICE, KERNEL_BUSY,
                                                        KERNEL_IDLE, KERNEL_IDLE, KERNEL_IRQ,
                                                        KERNEL_IRQ,  KERNEL_STEAL};
-    const char *at = find_line(cursor, cpu);
     CpuTimes times = {.listed = at};
     /* The mask keeps even absurd counts from overflowing; it wraps after 21 years. */
     for (int field = 0; at && field < STAT_FIELDS; field++)
         times.ns[belongs_to[field]] += (int64_t)(read_digits(&at) & 0xfffffffff) * KERNEL_STEP_NS;
     return times;
+}
+
+CpuTimes procstat_total(const char *text)
+{
+    return parse_fields(text + strspn(text, "cpu "));
+}
+
+CpuTimes procstat_parse(const char **cursor, uint32_t cpu)
+{
+    return parse_fields(find_line(cursor, cpu));
 }
 
 void schedstat_parse(const char **cursor, uint32_t cpu, CpuTimes *times)

@@ -27,6 +27,9 @@ typedef struct {
 /* Whether /proc/stat is from a kernel that keeps interrupt time off every task's clock. */
 bool procstat_accounts_irq(const char *text);
 
+/* Of all CPUs together. */
+CpuTimes procstat_total(const char *text);
+
 /* These two move the cursor on, so ask in rising order of ids. */
 CpuTimes procstat_parse(const char **cursor, uint32_t cpu);
 void schedstat_parse(const char **cursor, uint32_t cpu, CpuTimes *times);

@@ -4,8 +4,8 @@
 
 #include <spawn.h>
 #include <string.h>
-#include <sys/pidfd.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 bool commands_split(const Options *options, Commands *commands, Error *error)
@@ -44,7 +44,7 @@ bool child_start(Child *child, char **argv, Error *error)
     int cause = posix_spawnp(&child->pid, argv[0], NULL, &attributes, argv, environ);
     if (!cause) {
         signals_forward_to(child->pid);
-        child->exit_fd = pidfd_open(child->pid, 0);
+        child->exit_fd = (int)syscall(SYS_pidfd_open, child->pid, 0);
     }
     sigprocmask(SIG_SETMASK, &mask, NULL);
     if (!cause)

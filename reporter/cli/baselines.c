@@ -72,9 +72,12 @@ static bool measure_missing(Attachment *attachment, const char *path, bool outda
 
 bool baselines_provide(Attachment *attachment, const char *chosen_path, Error *error)
 {
+    if (!attachment->segment.data)
+        return true;
     AUTO_FREE char *path = baselines_path(chosen_path);
     bool outdated = false;
     return load_file(attachment, path, &outdated, error) &&
            (chosen_path || load_file(attachment, SYSTEM_CALIBRATION, &outdated, error)) &&
-           (is_complete(&attachment->run) || measure_missing(attachment, path, outdated, error));
+           (is_complete(&attachment->run) || attachment_is_passive(attachment) ||
+            measure_missing(attachment, path, outdated, error));
 }

@@ -1,7 +1,10 @@
 #include "reporter/cli/jobs.h"
 
 #include "common/file.h"
+#include "common/segment/attach.h"
 #include "common/signals.h"
+#include "common/sys/cgroup.h"
+#include "common/sys/quota.h"
 #include "config/paths.h"
 #include "reporter/bench/cost.h"
 #include "reporter/cli/baselines.h"
@@ -86,24 +89,56 @@ static bool run_calibrate(Attachment *attachment, const Options *options, Sink *
     return baselines_check(path, error) && calibrate(attachment, &own, error);
 }
 
+/* The setting gives way to jobs that need burners. */
+static bool wants_no_burn(const Options *options)
+{
+    return options->no_burn && !options->calibrate && !options->selftest && !options->gaps;
+}
+
+static bool check_no_burn(const Options *options, Error *error)
+{
+    if (!wants_no_burn(options) || options->command || options->replay)
+        return true;
+    if (options->basis == BASIS_SCORE)
+        return fail(error, "--no-burn gives no score, so the basis must be time");
+    return options->interval_ns >= SHORTEST_KERNEL_SPAN_NS ||
+           fail(error, "--no-burn needs an interval of 50ms or more");
+}
+
 static int run_attached(const Options *options, const MonitorOptions *shown,
                         const CostOptions *cost, Error *error)
 {
-    SetRequest request = {options->name, options->cpus, options->cgroup, options->no_cgroup,
-                          .may_start = options->program == PROGRAM_DTOP};
+    SetRequest request = {options->name,
+                          options->cpus,
+                          options->cgroup,
+                          options->no_cgroup,
+                          .may_start = options->program == PROGRAM_DTOP,
+                          .no_burn = wants_no_burn(options)};
+    /* The command would be born under our quota, before a launcher could notice it. */
+    Cgroup home;
+    request.no_burn |= options->command && request.may_start && !options->cgroup &&
+                       !set_runs(options->name) && cgroup_of(getpid(), &home) &&
+                       quota_of(home.directory) != QUOTA_NONE;
     CLEANUP(attachment_close) Attachment attachment;
     if (!attachment_open(&attachment, &request, error))
         return EXIT_FAILURE;
+    if (attachment_is_passive(&attachment) && (options->calibrate || options->selftest)) {
+        error_set(error, 0,
+                  "the burners would be throttled with other work under one CPU quota, so they "
+                  "sleep; run this outside that cgroup");
+        return EXIT_FAILURE;
+    }
     if (options->command)
         return cost_run(&attachment.sampler, &attachment.run, cost, shown->sink, error);
     attachment.run.interval_ns = options->interval_ns;
     attachment.run.score_basis = options->basis == BASIS_SCORE;
-    bool ok = options->calibrate
-                  ? run_calibrate(&attachment, options, shown->sink, error)
-                  : baselines_provide(&attachment, options->calibration, error) &&
-                        (options->selftest ? selftest(&attachment, options->output == OUTPUT_JSON,
-                                                      shown->sink, error)
-                                           : watch(&attachment, shown, error));
+    bool ok =
+        options->calibrate
+            ? run_calibrate(&attachment, options, shown->sink, error)
+            : baselines_provide(&attachment, options->calibration, error) &&
+                  (options->selftest ? selftest(&attachment, &request,
+                                                options->output == OUTPUT_JSON, shown->sink, error)
+                                     : watch(&attachment, shown, error));
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -114,6 +149,7 @@ int jobs_run(const Options *options, View *view, Error *error)
                         .per = options->per,
                         .json = options->output == OUTPUT_JSON};
     if (!check_format(options, error) || !check_files(options, error) ||
+        !check_no_burn(options, error) ||
         (options->command && !commands_split(options, &cost.commands, error)))
         return EXIT_MISUSE;
     signals_install(options->command);

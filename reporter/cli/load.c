@@ -3,7 +3,6 @@
 #include "common/base.h"
 #include "common/clock.h"
 
-#include <pthread.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -50,35 +49,4 @@ void load_run(const Load *load, int64_t end_ns)
         if (now - start_ns >= load->busy_ns)
             sleep_until(MIN(start_ns + load->period_ns, end_ns));
     }
-}
-
-/* *figure is the length in ns, and becomes the speed. */
-static void *run_plain(void *figure)
-{
-    setpriority(PRIO_PROCESS, 0, 19);
-    int64_t length_ns = (int64_t) * (double *)figure;
-    int64_t start_ns = now_ns();
-    int64_t end_ns = start_ns;
-    double pieces = 0;
-    for (; end_ns - start_ns < length_ns; end_ns = now_ns()) {
-        uint64_t value = 1;
-        for (int i = 0; i < 20000; i++) {
-            value = value * value + 3;
-            __asm__ volatile("" : "+r"(value));
-        }
-        pieces++;
-    }
-    *(double *)figure = pieces / to_seconds(end_ns - start_ns);
-    return NULL;
-}
-
-/* In a thread, because only root could take the priority back. */
-double load_plain_speed(int64_t length_ns)
-{
-    double figure = (double)length_ns;
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, run_plain, &figure) != 0)
-        return __builtin_nan("");
-    pthread_join(thread, NULL);
-    return figure;
 }

@@ -13,6 +13,3 @@ typedef struct {
 
 /* Runs until CLOCK_MONOTONIC reaches `end_ns`. */
 void load_run(const Load *load, int64_t end_ns);
-
-/* The work a second of a plain loop at nice 19, over the next `length_ns`. */
-double load_plain_speed(int64_t length_ns);

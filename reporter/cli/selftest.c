@@ -2,7 +2,9 @@
 
 #include "common/clock.h"
 #include "common/json.h"
+#include "reporter/cli/harm.h"
 #include "reporter/cli/load.h"
+#include "reporter/cli/speed.h"
 #include "reporter/model/stats.h"
 
 #include <math.h>
@@ -10,7 +12,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#define TRIAL_NS NS_PER_S
+#define TRIAL_NS (800 * NS_PER_MS)
 #define LEAD_IN_NS (100 * NS_PER_MS)
 #define ERROR_LIMIT_PCT 1.5
 #define COARSE_ERROR_LIMIT_PCT 3.0
@@ -19,7 +21,7 @@
 #define SLOWDOWN_LIMIT_PCT 1.0
 
 /* A trial that fails may be run again, in case other work fell into it; within 15 s in all. */
-enum { RETRIES = 3, STORM_TURNS = 9, PERIODS_A_TURN = 4 };
+enum { RETRIES = 2, STORM_TURNS = 9, PERIODS_A_TURN = 4 };
 
 typedef struct {
     const char *name;
@@ -42,7 +44,7 @@ static pid_t start_load(const Load *load)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (!load->storm)
         setsid();
-    load_run(load, clock_ns(CLOCK_MONOTONIC) + 4 * TRIAL_NS);
+    load_run(load, clock_ns(CLOCK_MONOTONIC) + 6 * TRIAL_NS);
     _exit(EXIT_SUCCESS);
 }
 
@@ -82,9 +84,9 @@ static bool observe_storm(const Subject *subject, pid_t pid, Trial *trial, Error
         kill(pid, SIGSTOP);
         if (!read_row(subject, trial->load.period_ns * 2, &at_rest, error))
             return false;
-        double full_speed = load_plain_speed(trial->load.period_ns);
+        double full_speed = speed_of_computing(trial->load.period_ns);
         kill(pid, SIGCONT);
-        truths[turn] = 100 * (1 - load_plain_speed(turn_ns) / full_speed);
+        truths[turn] = 100 * (1 - speed_of_computing(turn_ns) / full_speed);
         if (!read_row(subject, turn_ns, &trial->row, error))
             return false;
         errors[turn] = trial->row.value[COLUMN_UTIL] - truths[turn];
@@ -169,7 +171,8 @@ static void put_verdict(Buffer *out, double slowdown_pct, bool trusted, bool jso
     }
 }
 
-bool selftest(Attachment *attachment, bool json, Sink *sink, Error *error)
+bool selftest(Attachment *attachment, const SetRequest *request, bool json, Sink *sink,
+              Error *error)
 {
     int64_t tick_ns = tick_period_ns();
     Trial trials[] = {
@@ -184,6 +187,7 @@ bool selftest(Attachment *attachment, bool json, Sink *sink, Error *error)
     uint32_t index = attachment->run.count - 1;
     const Subject subject = {&attachment->sampler, index, &attachment->run.cpus[index]};
     uint32_t cpu = subject.cpu->id;
+    CpuSet allowed = cpus_allowed();
     /* The loads inherit this. And a task's CPU clock, read from another CPU, is up to a tick
      * behind. */
     if (!cpus_pin(0, cpu))
@@ -207,6 +211,10 @@ bool selftest(Attachment *attachment, bool json, Sink *sink, Error *error)
     }
     double slowdown_pct = trials[COUNT_OF(trials) - 1].burner_pct;
     bool trusted = accurate && slowdown_pct <= SLOWDOWN_LIMIT_PCT;
+    cpus_confine(0, &allowed);
+    if (!sink_flush_frame(sink, error) ||
+        !harm_measure(attachment, request, json, &sink->buffer, error))
+        return false;
     put_verdict(&sink->buffer, slowdown_pct, trusted, json);
     return sink_flush(sink, error) &&
            (trusted || fail(error, "dtop cannot be trusted here: %s",

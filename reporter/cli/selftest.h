@@ -5,4 +5,5 @@
 #include "reporter/source/attachment.h"
 
 /* Fails if dtop cannot be trusted on this machine. */
-bool selftest(Attachment *attachment, bool json, Sink *sink, Error *error);
+bool selftest(Attachment *attachment, const SetRequest *request, bool json, Sink *sink,
+              Error *error);

@@ -32,8 +32,8 @@ static void defer_stall(const Snapshot *before, Snapshot *now, Delta *delta)
         ticked_ns += delta->kernel_ns[i];
     now->ticked_at_ns = ticked_ns || !before->ticked_at_ns ? now->time_ns : before->ticked_at_ns;
     int64_t overdue_ns = MAX(delta->elapsed_ns - ticked_ns, now->time_ns - now->ticked_at_ns);
-    if (!now->kernel.listed || delta->kernel_ns[KERNEL_IDLE] > 0 ||
-        MIN(overdue_ns, delta->open_gap_ns) < TICKS_OVERDUE_NS)
+    if (!now->kernel.listed || delta->regime.unticked || delta->regime.throttled ||
+        delta->kernel_ns[KERNEL_IDLE] > 0 || MIN(overdue_ns, delta->open_gap_ns) < TICKS_OVERDUE_NS)
         return;
     /* The burner times it better, unless a task had begun the gap. */
     bool all_of_gap = delta->open_gap_ns - overdue_ns < TICKS_OVERDUE_NS;

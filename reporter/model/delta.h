@@ -22,7 +22,8 @@ typedef enum {
 typedef struct {
     IdleSource idle_source;
     bool irq_accounted; /* the kernel keeps interrupt time off every task's clock */
-    bool throttled;     /* a quota has lately held back the burners */
+    bool throttled;     /* burners are known to be held back: by a quota, or as we want none */
+    bool unticked;      /* there is no /proc/stat to be believed */
 } Regime;
 
 /* A CPU's counters at one moment: a reader's own zero. */

@@ -30,10 +30,15 @@ static int64_t kernel_idle_ns(const Delta *delta)
                                       (delta->regime.irq_accounted ? kernel[KERNEL_IRQ] : 0));
 }
 
-/* The burner's own sleeps can tip the kernel's count over a step. */
+static int64_t briefly_slept_ns(const Delta *delta)
+{
+    return MAX(delta->tally[TALLY_SLEPT_NS] - delta->tally[TALLY_LONG_SLEPT_NS], 0);
+}
+
+/* The burner's probes can tip the kernel's count over a step. */
 bool idle_held_back(const Delta *delta)
 {
-    int64_t slept_ns = delta->tally[TALLY_SLEPT_NS];
+    int64_t slept_ns = briefly_slept_ns(delta);
     return delta->regime.throttled ||
            kernel_idle_ns(delta) > (slept_ns ? slept_ns + KERNEL_STEP_NS : 0);
 }
@@ -77,14 +82,15 @@ Idle idle_of(const Delta *delta)
     int64_t away_ns = delta_away_ns(delta);
     int64_t tolerance_ns = delta->elapsed_ns / PRECISE_TO_ONE_IN;
     bool by_kernel = idle_held_back(delta) || long_slept_ns > tolerance_ns;
-    Idle idle = {by_kernel ? MAX(kernel_idle_ns(delta), slept_ns - long_slept_ns) : slept_ns};
+    Idle idle = {by_kernel ? MAX(kernel_idle_ns(delta), briefly_slept_ns(delta)) : slept_ns};
     idle.ns = MIN(idle.ns, away_ns);
     /* Even sleeps that are well timed take from the score. */
     idle.coarse = by_kernel || slept_ns > MAX(tolerance_ns, SPIN_NS);
     if (delta->elapsed_ns < SHORTEST_KERNEL_SPAN_NS &&
         (idle.coarse || (delta->idled_lately && away_ns > tolerance_ns)))
         idle.unknown = "the burner is held back and the interval is under 50 ms";
-    else if (MIN(idle.ns, delta->untimed_idle_ns) - slept_ns > MAX(tolerance_ns, KERNEL_STEP_NS))
+    else if (MIN(idle.ns, delta->untimed_idle_ns) - briefly_slept_ns(delta) >
+             MAX(tolerance_ns, KERNEL_STEP_NS))
         idle.unknown = "the burner is held back and this kernel only samples idle time";
     return idle;
 }

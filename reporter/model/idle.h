@@ -14,5 +14,5 @@ void idle_follow(const Snapshot *before, Snapshot *now, Delta *delta);
 
 Idle idle_of(const Delta *delta);
 
-/* Whether something other than its own sleeps kept the burner from a free CPU. */
+/* Whether something other than its own probes kept the burner from a free CPU. */
 bool idle_held_back(const Delta *delta);

@@ -15,21 +15,41 @@ static bool select_cpus(const Segment *segment, const char *list, CpuSet *cpus, 
                 segment->name, covered, list);
 }
 
+static bool find_cpus(Segment *segment, const SetRequest *request, CpuSet *cpus, Error *error)
+{
+    if (!request->no_burn)
+        return starter_attach(segment, request, error) &&
+               select_cpus(segment, request->cpus ? request->cpus : "all", cpus, error);
+    Error ignored;
+    if (set_find(segment, request->name, &ignored) != SET_RUNNING)
+        *segment = SEGMENT_CLOSED;
+    CpuSet permitted = cpus_permitted();
+    return cpus_select(request->cpus ? request->cpus : "all", &permitted, &permitted, cpus, error);
+}
+
+bool attachment_is_passive(const Attachment *attachment)
+{
+    return attachment->sampler.no_burn ||
+           atomic_load(&attachment->segment.data->parked) & PARKED_FOR_QUOTA;
+}
+
 bool attachment_open(Attachment *attachment, const SetRequest *request, Error *error)
 {
-    *attachment = (Attachment){.segment = SEGMENT_CLOSED};
+    *attachment = ATTACHMENT_CLOSED;
     Segment *segment = &attachment->segment;
     Sampler *sampler = &attachment->sampler;
     CpuSet cpus;
-    if (!starter_attach(segment, request, error) ||
-        !select_cpus(segment, request->cpus ? request->cpus : "all", &cpus, error) ||
-        !sampler_open(sampler, segment, &cpus, error))
+    if (!find_cpus(segment, request, &cpus, error) ||
+        !sampler_open(sampler, segment, &cpus, request->no_burn, error))
         return false;
     Run *run = &attachment->run;
     *run = (Run){.count = sampler->count, .cpus = must(calloc(sampler->count, sizeof(RunCpu)))};
-    snprintf(run->set, sizeof run->set, "%s", segment->name);
+    snprintf(run->set, sizeof run->set, "%s", request->name);
     snprintf(run->yielding, sizeof run->yielding, "%s",
-             yielding_name(atomic_load(&segment->data->yielding)));
+             request->no_burn ? "no burners"
+             : attachment_is_passive(attachment)
+                 ? "asleep for a shared quota"
+                 : yielding_name(atomic_load(&segment->data->yielding)));
     for (uint32_t i = 0; i < run->count; i++)
         run->cpus[i] = (RunCpu){sampler->probes[i].cpu, PLACE_UNKNOWN};
     return true;
@@ -37,6 +57,8 @@ bool attachment_open(Attachment *attachment, const SetRequest *request, Error *e
 
 void attachment_close(Attachment *attachment)
 {
+    if (attachment->sampler.no_burn)
+        segment_close(&attachment->segment);
     sampler_close(&attachment->sampler);
     set_detach(&attachment->segment);
     run_free(&attachment->run);

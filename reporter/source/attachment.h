@@ -11,6 +11,11 @@ typedef struct {
     Run run; /* one CPU for each of the sampler's probes; no baselines yet */
 } Attachment;
 
+#define ATTACHMENT_CLOSED ((Attachment){.segment = SEGMENT_CLOSED})
+
+/* Whether readings come from the kernel's counters, as burners are unwanted or kept asleep. */
+bool attachment_is_passive(const Attachment *attachment);
+
 /* To be closed whatever the result. */
 bool attachment_open(Attachment *attachment, const SetRequest *request, Error *error);
 

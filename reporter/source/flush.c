@@ -8,20 +8,19 @@
 
 enum { STACK_SIZE = 256 << 10 };
 
-static void *arrive(void *nothing)
+static void *arrive(void *cpu)
 {
-    return nothing;
+    cpus_pin(0, (uint32_t)(uintptr_t)cpu);
+    return NULL;
 }
 
 static bool send_one(pthread_t *thread, uint32_t cpu)
 {
-    CpuSet target = {0};
-    cpus_add(&target, cpu);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    pthread_attr_setaffinity_np(&attributes, sizeof target, (const cpu_set_t *)&target);
-    bool sent = pthread_create(thread, &attributes, arrive, NULL) == 0;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the argument is only a number
+    bool sent = pthread_create(thread, &attributes, arrive, (void *)(uintptr_t)cpu) == 0;
     pthread_attr_destroy(&attributes);
     return sent;
 }
@@ -29,12 +28,12 @@ static bool send_one(pthread_t *thread, uint32_t cpu)
 Flush flush_start(const CpuSet *cpus)
 {
     Flush late = {must(calloc(cpus_count(cpus), sizeof *late.threads))};
-    struct timespec deadline = to_timespec(clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS);
+    struct timespec deadline = to_timespec(clock_ns(CLOCK_REALTIME) + PATIENCE_NS);
     uint32_t sent = 0;
     for (uint32_t cpu = 0; cpu < CPU_LIMIT; cpu++)
         sent += cpus_has(cpus, cpu) && send_one(&late.threads[sent], cpu);
     for (uint32_t i = 0; i < sent; i++)
-        if (pthread_clockjoin_np(late.threads[i], NULL, CLOCK_MONOTONIC, &deadline) != 0)
+        if (pthread_timedjoin_np(late.threads[i], NULL, &deadline) != 0)
             late.threads[late.count++] = late.threads[i];
     return late;
 }
@@ -46,8 +45,12 @@ void flush_end(Flush *flush)
     cpus_add(&here, (uint32_t)sched_getcpu());
     CpuSet own = cpus_allowed();
     for (uint32_t i = 0; i < flush->count; i++) {
-        pthread_setaffinity_np(flush->threads[i], sizeof here, (const cpu_set_t *)&here);
-        pthread_join(flush->threads[i], NULL);
+        /* One that has not yet run will still pin itself, so keep calling it back. */
+        struct timespec soon;
+        do {
+            pthread_setaffinity_np(flush->threads[i], sizeof here, (const cpu_set_t *)&here);
+            soon = to_timespec(clock_ns(CLOCK_REALTIME) + NS_PER_MS);
+        } while (pthread_timedjoin_np(flush->threads[i], NULL, &soon) == ETIMEDOUT);
     }
     /* glibc applies the mask of a thread that has just ended to the caller. */
     if (flush->count > 0)

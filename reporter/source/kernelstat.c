@@ -15,7 +15,7 @@ static bool idle_is_sampled(void)
     return strverscmp(system.release, "7.2") >= 0 || cmdline_disables_nohz(cmdline);
 }
 
-static IdleSource open_run_times(KernelFile *file)
+static IdleSource open_run_times(KernelFile *file, bool unticked)
 {
     /* On a nohz_full CPU, cpuacct can be a second behind. */
     char tickless[8];
@@ -24,7 +24,7 @@ static IdleSource open_run_times(KernelFile *file)
     *file = kernel_file_open(path);
     if (file->fd >= 0)
         return IDLE_FROM_RUN_TIME;
-    if (!idle_is_sampled())
+    if (!unticked && !idle_is_sampled())
         return IDLE_MEASURED;
     kernel_file_close(file);
     *file = kernel_file_open("/proc/schedstat");
@@ -34,9 +34,11 @@ static IdleSource open_run_times(KernelFile *file)
 
 bool kernelstat_open(KernelStat *kernel, Error *error)
 {
-    kernel->idle_source = open_run_times(&kernel->run_times);
-    kernel->stat = kernel_file_open(PROCSTAT_PATH);
-    return kernel->stat.fd >= 0 || fail_errno(error, "cannot open " PROCSTAT_PATH);
+    kernel->unticked = kernel_file_is_made_up(PROCSTAT_PATH);
+    kernel->idle_source = open_run_times(&kernel->run_times, kernel->unticked);
+    kernel->stat = kernel_file_open_genuine(PROCSTAT_PATH);
+    return kernel->stat.fd >= 0 || kernel->unticked ||
+           fail_errno(error, "cannot open " PROCSTAT_PATH);
 }
 
 void kernelstat_close(KernelStat *kernel)
@@ -53,12 +55,14 @@ bool kernelstat_read(KernelStat *kernel, bool all, Error *error)
 
 KernelCursor kernelstat_cursor(const KernelStat *kernel)
 {
-    return (KernelCursor){kernel->stat.text, kernel->run_times.text, 0, kernel->idle_source};
+    return (KernelCursor){kernel->stat.text, kernel->run_times.text, 0, kernel->idle_source,
+                          kernel->unticked};
 }
 
 CpuTimes kernelstat_parse(KernelCursor *cursor, uint32_t cpu)
 {
     CpuTimes times = procstat_parse(&cursor->stat, cpu);
+    times.listed |= cursor->unticked;
     if (!times.listed)
         return times;
     if (cursor->idle_source == IDLE_FROM_SWITCHES)

@@ -8,6 +8,7 @@
 typedef struct {
     KernelFile stat, run_times;
     IdleSource idle_source;
+    bool unticked; /* as in Regime */
 } KernelStat;
 
 /* What is left to parse of the latest read. */
@@ -15,6 +16,7 @@ typedef struct {
     const char *stat, *run_times;
     uint32_t run_times_cpu;
     IdleSource idle_source;
+    bool unticked;
 } KernelCursor;
 
 /* To be closed whatever the result. */

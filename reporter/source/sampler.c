@@ -16,19 +16,24 @@
 
 enum { MOST_LOOKS = 8 };
 
-bool sampler_open(Sampler *sampler, const Segment *segment, const CpuSet *cpus, Error *error)
+static const Slot no_slot;
+
+bool sampler_open(Sampler *sampler, const Segment *segment, const CpuSet *cpus, bool no_burn,
+                  Error *error)
 {
-    *sampler =
-        (Sampler){.segment = segment, .throttle = throttle_open(segment), .quickest_ns = INT64_MAX};
+    *sampler = (Sampler){.segment = segment,
+                         .no_burn = no_burn,
+                         .locks = no_burn ? cpulock_open() : CPU_LOCKS_CLOSED,
+                         .throttle = no_burn ? (Throttle){.levels = 0} : throttle_open(segment),
+                         .quickest_ns = INT64_MAX};
     sampler->probes = must(calloc(cpus_count(cpus), sizeof *sampler->probes));
     sampler->deltas = must(calloc(cpus_count(cpus), sizeof *sampler->deltas));
     sampler->sums = must(calloc(cpus_count(cpus), sizeof *sampler->sums));
     for (uint32_t cpu = 0, index = 0; cpu < CPU_LIMIT; cpu++) {
-        if (!cpus_has(&segment->cpus, cpu))
-            continue;
+        const Slot *slot =
+            cpus_has(&segment->cpus, cpu) ? &segment->data->slots[index++] : &no_slot;
         if (cpus_has(cpus, cpu))
-            sampler->probes[sampler->count++] = (Probe){&segment->data->slots[index], cpu};
-        index++;
+            sampler->probes[sampler->count++] = (Probe){slot, cpu};
     }
     return kernelstat_open(&sampler->kernel, error);
 }
@@ -37,6 +42,8 @@ void sampler_close(Sampler *sampler)
 {
     kernelstat_close(&sampler->kernel);
     throttle_close(&sampler->throttle);
+    if (sampler->no_burn)
+        cpulock_close(&sampler->locks);
     free(sampler->probes);
     free(sampler->deltas);
     free(sampler->sums);
@@ -47,6 +54,8 @@ void sampler_close(Sampler *sampler)
 static bool check_set(const Sampler *sampler, Error *error)
 {
     const Segment *segment = sampler->segment;
+    if (sampler->no_burn)
+        return true;
     bool launcher_lives = segment_launcher(segment) >= 0;
     bool ready = atomic_load(&segment->data->ready);
     /* Damage explains the rest, but a set that has ended is expected to lose its file. */
@@ -80,6 +89,7 @@ static void copy_slot(const Slot *slot, Snapshot *snapshot)
 /* One pass over the counters. A sample nearly always takes one, and is the last of them. */
 typedef struct {
     int64_t start_ns, time_ns, real_ns, monotonic_ns, suspended_ns;
+    uint32_t quota_parkings;
     bool held_up, plausible;
     bool burners_live; /* each has run since the zero, so the launcher lives too */
 } Look;
@@ -109,6 +119,10 @@ static bool take_look(Sampler *sampler, Look *look, Error *error)
         if (probe->next.time_ns - clock_at_ns > SLOT_INTERRUPTED_NS)
             copy_slot(probe->slot, &probe->next);
         clock_at_ns = probe->next.time_ns;
+        if (sampler->no_burn) { /* Burners may come and go. */
+            probe->next.generation = 1;
+            probe->next.displacements = 0;
+        }
     }
     int64_t took_ns = now_ns() - look->start_ns;
     if (all)
@@ -117,11 +131,36 @@ static bool take_look(Sampler *sampler, Look *look, Error *error)
     return true;
 }
 
+/* Whether the burners have been kept asleep at any time since the zero. */
+static bool is_withheld(const Sampler *sampler, Look *look)
+{
+    if (sampler->no_burn)
+        return true;
+    look->quota_parkings = atomic_load(&sampler->segment->data->quota_parkings);
+    return look->quota_parkings % 2 || look->quota_parkings != sampler->quota_parkings;
+}
+
+/* To the kernel's counters, a burner whose slot we cannot see is a task like any other. */
+static void spoil_unseen_burners(Sampler *sampler)
+{
+    bool any = cpulock_marked(&sampler->locks, 0, CPU_LIMIT - 1);
+    for (uint32_t i = 0; i < sampler->count; i++) {
+        Probe *probe = &sampler->probes[i];
+        bool unseen = any && counter_get(&probe->slot->generation) % 2 == 0 &&
+                      cpulock_marked(&sampler->locks, probe->cpu, probe->cpu);
+        if (unseen || probe->had_unseen_burner)
+            sampler->deltas[i].fault = "the CPU has a burner of another set";
+        probe->had_unseen_burner = unseen;
+    }
+}
+
 /* Returns whether a quota could matter. Asking about one adds a tenth to the cost of a sample. */
 static bool compute_deltas(Sampler *sampler, Look *look)
 {
     Regime regime = {sampler->kernel.idle_source, procstat_accounts_irq(sampler->kernel.stat.text),
-                     throttle_active(&sampler->throttle, look->time_ns)};
+                     is_withheld(sampler, look) ||
+                         throttle_active(&sampler->throttle, look->time_ns),
+                     sampler->kernel.unticked};
     bool suspicious = false;
     look->plausible = true;
     look->burners_live = sampler->time_ns != 0;
@@ -188,6 +227,9 @@ static bool take(Sampler *sampler, bool flush_all, Error *error)
         if (fault)
             sampler->deltas[i].fault = fault;
     }
+    if (sampler->no_burn)
+        spoil_unseen_burners(sampler);
+    sampler->quota_parkings = look.quota_parkings;
     sampler->zero_spoilt = look.held_up;
     sampler->suspended_ns = look.suspended_ns;
     sampler->elapsed_ns = look.time_ns - sampler->time_ns;
@@ -195,7 +237,7 @@ static bool take(Sampler *sampler, bool flush_all, Error *error)
     sampler->real_ns = look.real_ns;
     sampler->monotonic_ns = look.monotonic_ns;
     const SegmentData *data = sampler->segment->data;
-    if (look.plausible && look.burners_live && atomic_load(&data->magic) == SEGMENT_MAGIC)
+    if (look.plausible && look.burners_live && data && atomic_load(&data->magic) == SEGMENT_MAGIC)
         return true;
     return check_set(sampler, error) &&
            (look.plausible ||

@@ -2,20 +2,25 @@
 #pragma once
 
 #include "common/segment/segment.h"
+#include "common/sys/cpulock.h"
 #include "reporter/model/delta.h"
 #include "reporter/source/kernelstat.h"
 #include "reporter/source/pacer.h"
 #include "reporter/source/throttle.h"
 
 typedef struct {
-    const Slot *slot;
+    const Slot *slot; /* all zero for a CPU without a burner */
     uint32_t cpu;
     Snapshot zero;
     Snapshot next; /* what the zero becomes once the sample is complete */
+    bool had_unseen_burner;
 } Probe;
 
 typedef struct {
-    const Segment *segment;
+    const Segment *segment; /* its data is NULL if no set runs */
+    bool no_burn;
+    CpuLocks locks;          /* with `no_burn` */
+    uint32_t quota_parkings; /* at the zero */
     KernelStat kernel;
     Throttle throttle;
     uint32_t count;
@@ -32,8 +37,13 @@ typedef struct {
     bool zero_spoilt;
 } Sampler;
 
-/* Follows the `cpus` of the segment. To be closed whatever the result. */
-bool sampler_open(Sampler *sampler, const Segment *segment, const CpuSet *cpus, Error *error);
+/*
+ * Follows the `cpus` of the segment. With `no_burn`, it goes by the kernel's counters, and takes
+ * from the segment only what its burners have used, if it has any. To be closed whatever the
+ * result.
+ */
+bool sampler_open(Sampler *sampler, const Segment *segment, const CpuSet *cpus, bool no_burn,
+                  Error *error);
 void sampler_close(Sampler *sampler);
 
 /* Sets the zero, and starts `pacer` on the interval. */

@@ -61,14 +61,18 @@ static bool start_set(const SetRequest *request, Error *error)
         return fail_errno(error, "cannot run " LAUNCHER);
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
-    if (status == 0)
-        return true;
     Error said = {""};
     if (read(message_fd, said.text, sizeof said.text - 1) <= 0)
-        return fail(error, LAUNCHER " failed");
-    const char *cause = strstr(said.text, ": ");
-    cause = cause ? cause + 2 : said.text;
-    return fail(error, "%.*s", (int)strcspn(cause, "\n"), cause);
+        return status == 0 || fail(error, LAUNCHER " failed");
+    /* On success its lines are notes; on failure the last is the cause. */
+    const char *cause = "";
+    for (char *rest = said.text, *line; (line = strsep(&rest, "\n")) && *line;) {
+        const char *colon = strstr(line, ": ");
+        cause = colon ? colon + 2 : line;
+        if (status == 0)
+            complain("%s", cause);
+    }
+    return status == 0 || fail(error, "%s", cause);
 }
 
 bool starter_attach(Segment *segment, const SetRequest *request, Error *error)

@@ -8,6 +8,7 @@ typedef struct {
     char *cpus, *cgroup; /* or NULL */
     bool no_cgroup;
     bool may_start;
+    bool no_burn; /* neither start burners nor wake them */
 } SetRequest;
 
 bool starter_attach(Segment *segment, const SetRequest *request, Error *error);

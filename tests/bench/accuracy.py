@@ -23,7 +23,7 @@ def sizes(errors: Errors, loads: Iterable[str], tool: str) -> list[float]:
 
 def tabulate(title: str, errors: Errors, loads: list[str]) -> dict[str, tuple[float, float]]:
     """Prints each load's mean signed error. Returns each tool's mean and worst size of error."""
-    names = [tool for tool in [*TOOLS, "dtop task"] if sizes(errors, loads, tool)]
+    names = [tool for tool in [*TOOLS, "dtop task", "--no-burn"] if sizes(errors, loads, tool)]
     rows = [[x, *(f"{statistics.mean(errors[x][tool]):+.2f}" for tool in names)] for x in loads]
     every = {tool: sizes(errors, loads, tool) for tool in names}
     found = {tool: (statistics.mean(values), max(values)) for tool, values in every.items()}
@@ -58,6 +58,7 @@ def measure_tasks(bench: Bench) -> Errors:
     every = sizes(errors, errors, "dtop")
     bench.at_most("task and tick-locked loads: mean error", statistics.mean(every), 0.15)
     bench.at_most("task and tick-locked loads: worst error", max(every), 0.6)
+    bench.at_most("--no-burn at 1 s: worst error", max(sizes(errors, errors, "--no-burn")), 1)
     return errors
 
 

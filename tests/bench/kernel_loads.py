@@ -3,6 +3,7 @@
 import random
 import signal
 import statistics
+import time
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -63,6 +64,7 @@ def measure(bench: Bench, shape: Shape) -> Result:
             seen["naive at rest"].append(tools.naive_turn(bench, TURN_S).percent)
             seen["steal at rest"].append(extra_steal(tools.dtop(bench, TURN_S)["dtop"]))
             load.send_signal(signal.SIGCONT)
+            time.sleep(2 * shape[2] / 1e6)  # until its next whole period
         for name in bench.random.sample(["plain", "naive", "dtop"], 3):
             if name == "plain":
                 seen[name].append(rig.loop_speed(TURN_S))

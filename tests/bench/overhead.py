@@ -63,6 +63,8 @@ def against_mpstat(bench: Bench) -> None:
     mpstat, dtop, live = (statistics.median(runs) for runs in found.values())
     bench.at_most("reader's CPU time over mpstat's", dtop / mpstat, 0.5)
     bench.at_most("live view at 1 s", live / 1e4, 0.1, "%")
+    passive = cpu_us_each(quietly(rig, "dtop", "--no-burn", 1), 1, 6)
+    bench.at_most("--no-burn at 1 s", passive / 1e4, 0.05, "%")
 
 
 def pretend(rig: Rig, slots: int) -> list[str]:
@@ -171,7 +173,14 @@ def compilers(bench: Bench) -> None:
     rig = bench.rig
     builds = [(compiler, mode) for compiler in ("gcc", "clang") for mode in ("opt", "dbg")]
     for compiler, mode in builds:
-        bazel = ["bazel", "--batch", f"--output_base={rig.dir}/{compiler}", "build", "-c", mode]
+        bazel = [
+            "/usr/bin/bazel-4",
+            "--batch",
+            f"--output_base={rig.dir}/{compiler}",
+            "build",
+            "-c",
+            mode,
+        ]
         links = f"--symlink_prefix={rig.dir}/link-"
         env = os.environ | {"CC": compiler}
         rig.out(

@@ -84,6 +84,7 @@ def errors_of(bench: Bench, start: Start, at_rest: float) -> dict[str, float]:
     stop = start(bench.rig)
     turns = {
         "dtop": dtop,
+        "no-burn": partial(tools.no_burn, bench),
         "passive": partial(tools.passive, bench),
         "original": partial(tools.original, bench, bench.seconds, at_rest),
     }

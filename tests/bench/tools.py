@@ -64,6 +64,12 @@ def dtop(bench: Bench, seconds: float) -> Figures:
     }
 
 
+def no_burn(bench: Bench) -> Figures:
+    before = stolen_seconds()
+    reading = bench.rig.read("--no-burn", "-si", 1, prefix=ASIDE)[0]
+    return {"--no-burn": Figure(row(reading)["util"], window(reading), stolen_seconds() - before)}
+
+
 def naive_turn(bench: Bench, seconds: float) -> Figure:
     """Its `percent` is the score."""
     before = stolen_seconds()

@@ -53,7 +53,20 @@ def test_launcher_leaves_nothing(rig, how, options):
     assert_nothing_left(rig, status)
 
 
-@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
+UNCAUGHT = {"SIGKILL", "SIGSTOP", "SIGTSTP", "SIGTTIN", "SIGTTOU"}
+HARMLESS = {"SIGCHLD", "SIGCONT", "SIGURG", "SIGWINCH", "SIGPIPE"}
+
+
+def test_every_signal_that_can_be_caught_cleans_up(rig):
+    for number in set(signal.Signals) - {signal.Signals[name] for name in UNCAUGHT | HARMLESS}:
+        launcher = rig.start("dtop-launch", "-t", 30)
+        status = await_status(rig)
+        launcher.send_signal(number)
+        assert launcher.wait(10) == 0, number
+        assert_nothing_left(rig, status)
+
+
+@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGALRM", "SIGKILL"])
 def test_dtop_leaves_nothing(rig, how):
     dtop = rig.start("dtop", "-o", "json", 0.05)
     assert next_line(dtop) and next_line(dtop)

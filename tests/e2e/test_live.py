@@ -57,6 +57,11 @@ def test_bars_history_and_keys(running, terminal):
     terminal.expect("Show or hide this help")
 
 
+def test_view_without_burners(rig, terminal):
+    terminal.keys("dtop --no-burn 0.1", "Enter")
+    terminal.expect(rf"(?s)no burners.*^ +{CPU}~\[.*history")
+
+
 def test_without_colour_or_utf8(running, terminal):
     terminal.keys("LC_ALL=C NO_COLOR=1 dtop 0.1", "Enter")
     terminal.expect("history")

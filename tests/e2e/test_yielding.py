@@ -6,14 +6,9 @@ import time
 from pathlib import Path
 
 import pytest
-from rig import CPU, CPUS, NOBODY, Trial, finish, in_cgroup, pinned, refusal, row
+from rig import CPU, CPUS, NOBODY, Trial, finish, in_cgroup, pinned, refusal, row, set_quota
 
 pytestmark = pytest.mark.root
-
-
-def set_quota(group, percent):
-    v2 = group / "cpu.max"
-    (v2 if v2.exists() else group / "cpu.cfs_quota_us").write_text(f"{percent * 1000}")
 
 
 def burner_share(trial):

@@ -15,3 +15,13 @@
         "plain",
     ]
 ]
+
+cc_binary(
+    name = "team",
+    testonly = True,
+    srcs = ["team.c"],
+    copts = ["-fopenmp"],
+    linkopts = ["-fopenmp"],
+    visibility = ["//tests:__subpackages__"],
+    deps = ["//common"],
+)

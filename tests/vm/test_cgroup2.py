@@ -83,3 +83,11 @@ def test_clock_step(vm):
     readings = vm.read("0.5 6")[:-1]
     assert max(x["time"] for x in readings) - min(x["time"] for x in readings) > 3000
     assert all(0.24 < x["elapsed"] < 1 and -5 < x["all"]["task"] < 60 for x in readings)
+
+
+@pytest.mark.measures
+def test_quota_that_a_workload_shares(vm):
+    vm.out(f"echo 60000 100000 >{CGROUPS}/a/cpu.max")
+    vm.launch("", inside("a/inner"))
+    trial = vm.trial("100000 40000 0", inside("a/inner"))
+    assert trial.state == "coarse" and trial.kept > 37 and trial.error() < 4

@@ -35,3 +35,10 @@ def test_stall_is_one_gap_in_one_reading(rig):
         time.sleep(1.3)
     gaps = [row(x, 1)["max_gap_us"] or 0 for x in parse_lines(vm.out("cat /tmp/log"))]
     assert [gap < 400_000 for gap in gaps if gap > 150_000] == [True] * 3
+
+
+def test_isolated_cpus_are_named_and_taken_on_request(rig):
+    vm = Guest(rig, 2, "isolcpus=1")
+    for command in "dtop-launch -t 0.1", "dtop -si 0.1":
+        assert vm.out(command).count("isolated CPUs 1 are left out") == 1
+    assert [entry["cpu"] for entry in vm.launch("-P all")["cpus"]] == [0, 1]

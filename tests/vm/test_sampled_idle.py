@@ -71,3 +71,13 @@ def test_real_time_task_does_not_hold_up_the_reader(vm):
     trial = vm.trial("1000000 1000000 0", "taskset -c 1 chrt -f 1")
     assert trial.state == "ok" and trial.error() < 2
     assert all(reading["elapsed"] < 1.3 for reading in trial.readings)
+
+
+@pytest.mark.measures
+@pytest.mark.parametrize("load", LOADS)
+def test_no_burn(vm, load):
+    vm.out(
+        "echo 'no_burn = true;' >/tmp/dtop.conf; mkdir -p /tmp/x/dtop; mv /tmp/dtop.conf /tmp/x/dtop"
+    )
+    trial = vm.trial(LOADS[load], reader="env XDG_CONFIG_HOME=/tmp/x")
+    assert trial.state == "coarse" and trial.error() < 5

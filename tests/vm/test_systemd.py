@@ -60,3 +60,11 @@ def test_service_serves_users_and_goes_with_the_package(vm):
     vm.out("dpkg --purge dtop")
     vm.until("! grep -qs '(dtop.*) [^Z]' /proc/[0-9]*/stat")
     assert vm.out("ls /dev/shm; find /etc/systemd -name 'dtop*'") == ""
+
+
+def test_slice_that_cannot_be_idle_has_the_least_weight(rig):
+    """As under systemd before 252, which ignores the unit file's line for that."""
+    vm = Guest(rig, 2, "-- systemd")
+    vm.out("sed -i /=idle/d /lib/systemd/system/dtop.slice; systemctl daemon-reload")
+    assert vm.launch("-P 1")["yielding"] == "cgroup of least weight"
+    assert vm.out(f"cat {CGROUPS}/dtop.slice/cpu.weight") == "1"

@@ -112,6 +112,55 @@ TEST(a_pause_ends_when_one_more_task_is_runnable)
          {.others = 2, .next = STEP_SLEEP});
 }
 
+/* Whether a second of tasks, one in each period, drives the burner into retreat. */
+static bool retreats(Backoff backoff, Event announced_by, int64_t period_us)
+{
+    for (int64_t round = 0; round < 1000000 / period_us; round++) {
+        feed(&backoff, (Line){period_us - 400, EVENT_SWITCH, 10});
+        while (backoff.step != STEP_SPIN)
+            feed(&backoff, (Line){0});
+        feed(&backoff, (Line){200, announced_by});
+        for (bool waiting = true; backoff.step != STEP_SPIN; waiting = false)
+            if (feed(&backoff, (Line){5, .waited_us = waiting ? 190 : 0}) == STEP_RETREAT)
+                return true;
+    }
+    return false;
+}
+
+TEST(a_burner_retreats_only_from_tasks_that_it_really_delays)
+{
+    assert_true(retreats((Backoff){false}, EVENT_NONE, 1000));
+    assert_false(retreats((Backoff){false}, EVENT_NONE, 50003));
+    assert_false(retreats((Backoff){false}, EVENT_INTERRUPT, 1000));
+    assert_false(retreats((Backoff){true}, EVENT_INTERRUPT, 1000));
+}
+
+TEST(so_it_does_when_tasks_share_a_cpu_beside_a_burner_or_another_retreats)
+{
+    Backoff backoff = {false};
+    for (int round = 0; round < 3; round++) {
+        PLAY(&backoff, {10, EVENT_SWITCH, 4000, .next = STEP_YIELD}, NOBODY(STEP_COUNT_RUNNABLE));
+        Outcome counted = {clock_now_ns, .others = 2, .stacked = true};
+        assert_int_equal(backoff_next(&backoff, counted), round < 2 ? STEP_SLEEP : STEP_RETREAT);
+        PLAY(&backoff, NOBODY(STEP_SPIN));
+    }
+    assert_int_equal(backoff_next(&backoff, (Outcome){clock_now_ns, .retreat_ns = 5000}),
+                     STEP_RETREAT);
+    assert_int_equal(backoff.sleep_ns, 5000);
+}
+
+TEST(retreats_grow_while_their_cause_stays)
+{
+    Backoff backoff = {false};
+    const int64_t lengths_ms[] = {4, 16, 64, 256, 1000, 1000, 4};
+    for (size_t i = 0; i < COUNT_OF(lengths_ms); i++) {
+        backoff.debt_ns = NS_PER_S;
+        PLAY(&backoff, {i < 6 ? 3000 : 5000000, .next = STEP_RETREAT});
+        assert_int_equal(backoff.sleep_ns, lengths_ms[i] * NS_PER_MS);
+        PLAY(&backoff, {lengths_ms[i] * 1000, .next = STEP_SPIN});
+    }
+}
+
 TEST(the_fair_servers_offer_is_declined)
 {
     static const struct {
@@ -136,5 +185,7 @@ int main(void)
         CASE(sleeps_grow_behind_a_task_that_never_blocks),
         CASE(softirqs_and_ktimers_are_not_taken_for_waiters),
         CASE(a_pause_ends_when_one_more_task_is_runnable),
-        CASE(the_fair_servers_offer_is_declined));
+        CASE(a_burner_retreats_only_from_tasks_that_it_really_delays),
+        CASE(so_it_does_when_tasks_share_a_cpu_beside_a_burner_or_another_retreats),
+        CASE(retreats_grow_while_their_cause_stays), CASE(the_fair_servers_offer_is_declined));
 }

@@ -31,7 +31,7 @@ static void open_on(const char *list)
     }
     CpuSet cpus;
     assert_true(cpus_parse(list, &segment.cpus, &cpus, &error));
-    assert_true(sampler_open(&sampler, &segment, &cpus, &error));
+    assert_true(sampler_open(&sampler, &segment, &cpus, false, &error));
     soak(5);
     assert_false(sampler_begin(&sampler, NS_PER_S, &(Pacer){0}, &error));
     assert_mentions(&error, "launcher died");

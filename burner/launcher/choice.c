@@ -1,0 +1,35 @@
+#include "burner/launcher/choice.h"
+
+#include "common/file.h"
+
+/* Those that isolcpus keeps out of `allowed`, though our cpuset has them. */
+static CpuSet find_isolated(const CpuSet *allowed, const CpuSet *permitted)
+{
+    char list[4096];
+    file_read_value("/sys/devices/system/cpu", "isolated", list, sizeof list);
+    CpuSet isolated = {0};
+    Error ignored;
+    if (*list)
+        cpus_parse(list, &(CpuSet){0}, &isolated, &ignored);
+    for (size_t i = 0; i < COUNT_OF(isolated.words); i++)
+        isolated.words[i] &= permitted->words[i] & ~allowed->words[i];
+    return isolated;
+}
+
+/* A CPU named outright may lie outside our affinity mask, but not outside our cpuset. */
+bool choose_cpus(const char *list, CpuSet *cpus, Error *error)
+{
+    CpuSet allowed = cpus_allowed();
+    CpuSet permitted = cpus_permitted();
+    CpuSet pool = find_isolated(&allowed, &permitted);
+    AUTO_FREE char *isolated = cpus_format(&pool);
+    if (!list) {
+        if (*isolated)
+            complain("isolated CPUs %s are left out; '-P all' takes them in", isolated);
+        *cpus = allowed;
+        return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(pool.words); i++)
+        pool.words[i] |= allowed.words[i];
+    return cpus_select(list, &pool, &permitted, cpus, error);
+}

@@ -1,0 +1,112 @@
+#include "reporter/cli/harm.h"
+
+#include "common/clock.h"
+#include "common/json.h"
+#include "common/segment/attach.h"
+#include "common/signals.h"
+#include "reporter/cli/speed.h"
+#include "reporter/model/stats.h"
+
+#include <math.h>
+
+#define TURN_NS (120 * NS_PER_MS)
+
+/* Smaller differences come and go by themselves. */
+#define NOTABLE_PCT 5.0
+#define NOTABLE_STALL_NS (50 * NS_PER_MS)
+
+enum { TURNS = 4, LOADS = 3, WITHOUT = 0, WITH = 1 };
+
+static const struct {
+    const char *name;
+    double (*speed)(int64_t length_ns);
+} loads[LOADS] = {
+    {"computing", speed_of_computing}, {"waking", speed_of_waking}, {"direct I/O", speed_of_io}};
+
+typedef struct {
+    double speeds[2][LOADS][TURNS];
+    int64_t stolen_ns[2];
+} Timings;
+
+static int64_t read_stolen_ns(KernelFile *stat)
+{
+    return kernel_file_read(stat) ? procstat_total(stat->text).ns[KERNEL_STEAL] : 0;
+}
+
+static void take_turn(Timings *timings, int side, int turn)
+{
+    CLEANUP(kernel_file_close) KernelFile stat = kernel_file_open_genuine(PROCSTAT_PATH);
+    timings->stolen_ns[side] -= read_stolen_ns(&stat);
+    for (int load = 0; load < LOADS; load++)
+        timings->speeds[side][load][turn] = loads[load].speed(TURN_NS);
+    timings->stolen_ns[side] += read_stolen_ns(&stat);
+}
+
+static bool burners_awake(const char *name)
+{
+    sleep_ns(NS_PER_MS); /* for an on-demand set to notice that we have left */
+    CLEANUP(segment_close) Segment segment = SEGMENT_CLOSED;
+    Error ignored;
+    return set_find(&segment, name, &ignored) == SET_RUNNING && !atomic_load(&segment.data->parked);
+}
+
+static void put_timings(Buffer *out, Timings *timings, bool json)
+{
+    bool notable = timings->stolen_ns[WITH] - timings->stolen_ns[WITHOUT] >= NOTABLE_STALL_NS;
+    if (json)
+        json_begin_line(out, "harm");
+    else
+        buffer_text(out, "Slowdown beside burners:");
+    static const char *const keys[LOADS] = {"computing", "waking", "io"};
+    for (int load = 0; load < LOADS; load++) {
+        double slowdown_pct = 100 * (1 - median(timings->speeds[WITH][load], TURNS) /
+                                             median(timings->speeds[WITHOUT][load], TURNS));
+        notable |= slowdown_pct > NOTABLE_PCT;
+        if (json) {
+            json_fixed(out, keys[load], slowdown_pct, 1);
+            continue;
+        }
+        buffer_printf(out, "%s %s ", load ? "," : "", loads[load].name);
+        buffer_number(out, slowdown_pct, 0, 1, "not measured");
+        buffer_text(out, isnan(slowdown_pct) ? "" : "%");
+    }
+    if (json) {
+        json_figure(out, "stalled_s", to_seconds(timings->stolen_ns[WITH]));
+        json_figure(out, "stalled_alone_s", to_seconds(timings->stolen_ns[WITHOUT]));
+        json_flag(out, "notable", notable);
+        json_end_line(out);
+        return;
+    }
+    buffer_printf(
+        out, ".\nStalls by the host: %.2f s with burners, %.2f s without.\n%s",
+        to_seconds(timings->stolen_ns[WITH]), to_seconds(timings->stolen_ns[WITHOUT]),
+        notable
+            ? "Burners disturb such work here. Burn fewer CPUs with -P, or none with --no-burn.\n"
+            : "");
+}
+
+bool harm_measure(Attachment *attachment, const SetRequest *request, bool json, Buffer *out,
+                  Error *error)
+{
+    Timings timings = {0};
+    for (int turn = 0; turn < TURNS; turn++) {
+        take_turn(&timings, WITH, turn);
+        attachment_close(attachment);
+        *attachment = ATTACHMENT_CLOSED;
+        if (burners_awake(request->name)) {
+            buffer_text(
+                out,
+                json
+                    ? ""
+                    : "Slowdown beside burners: not measured, as this set does not stop for us.\n");
+            return true;
+        }
+        take_turn(&timings, WITHOUT, turn);
+        if (signals_stop_requested())
+            return fail(error, "interrupted");
+        if (turn + 1 < TURNS && !attachment_open(attachment, request, error))
+            return false;
+    }
+    put_timings(out, &timings, json);
+    return true;
+}

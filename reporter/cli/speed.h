@@ -1,0 +1,13 @@
+/* Small workloads for the self-test. Each runs for `length_ns`, and returns its work a second. */
+#pragma once
+
+#include <stdint.h>
+
+/* A plain loop at nice 19. */
+double speed_of_computing(int64_t length_ns);
+
+/* Two threads that wake each other through pipes. */
+double speed_of_waking(int64_t length_ns);
+
+/* Direct reads of a nameless file in /var/tmp; NAN where that cannot be done. */
+double speed_of_io(int64_t length_ns);
