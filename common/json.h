@@ -9,8 +9,8 @@
 /* Writes the comma, if one is due, and the key. */
 static inline void json_key(Buffer *out, const char *key)
 {
-    char last = out->size ? out->data[out->size - 1] : '\n';
-    if (last != '{' && last != '[' && last != '\n')
+    const char *last = out->size ? &out->data[out->size - 1] : "\n";
+    if (*last != '{' && *last != '[' && *last != '\n')
         buffer_text(out, ",");
     if (!key)
         return;

@@ -37,7 +37,7 @@ enum { FREE_MISSES = 16 };
  * whole set retreats, or the scheduler would stack threads where burners sleep. A first retreat is
  * short, since any program's start can bring one on; they grow while the cause stays.
  */
-enum { WAIT_ALLOWED_ONE_IN = 100, RETREAT_GROWTH = 4 };
+enum { WAIT_ALLOWED_ONE_IN = 100, RETREAT_GROWTH = 16 };
 #define MOST_DEBT_NS NS_PER_MS
 #define LONGEST_RETREAT_NS NS_PER_S
 
@@ -174,7 +174,8 @@ static Step after_sleep(Backoff *backoff, Outcome outcome)
 static void retreat(Backoff *backoff, Outcome outcome)
 {
     bool again = outcome.now_ns - backoff->returned_at_ns < backoff->retreat_ns + WATCH_NS;
-    int64_t own_ns = RETREAT_GROWTH * (again ? backoff->retreat_ns : MOST_DEBT_NS);
+    int64_t own_ns = again ? RETREAT_GROWTH * backoff->retreat_ns
+                           : LONGEST_RETREAT_NS / RETREAT_GROWTH / RETREAT_GROWTH;
     backoff->sleep_ns =
         MIN(outcome.retreat_ns > 0 ? outcome.retreat_ns : own_ns, LONGEST_RETREAT_NS);
     backoff->retreat_ns = again ? MAX(backoff->retreat_ns, backoff->sleep_ns) : backoff->sleep_ns;

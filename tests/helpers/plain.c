@@ -27,9 +27,9 @@ int main(int argc, char **argv)
     double start_s = to_seconds(clock_ns(CLOCK_REALTIME));
     double planned_end_s = start_s + strtod(argv[1], NULL);
     double end_s = 0;
-    double pieces = 0;
+    int64_t pieces = 0;
     for (; (end_s = to_seconds(clock_ns(CLOCK_REALTIME))) < planned_end_s; pieces++)
         piece();
-    printf("%f %f %f\n", start_s, end_s, pieces / (end_s - start_s));
+    printf("%f %f %f\n", start_s, end_s, (double)pieces / (end_s - start_s));
     return EXIT_SUCCESS;
 }

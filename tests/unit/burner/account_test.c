@@ -35,7 +35,7 @@ TEST(one_gap_and_its_audit)
         const char *name;
         int64_t length_us;
         bool interrupted, switched;
-        int64_t off_clock_us;
+        int32_t off_clock_us;
         Event event;
         int64_t irq_us, irq_off_clock_us, quiet_us, quiet_reported_us;
     } cases[] = {

@@ -152,12 +152,12 @@ TEST(so_it_does_when_tasks_share_a_cpu_beside_a_burner_or_another_retreats)
 TEST(retreats_grow_while_their_cause_stays)
 {
     Backoff backoff = {false};
-    const int64_t lengths_ms[] = {4, 16, 64, 256, 1000, 1000, 4};
-    for (size_t i = 0; i < COUNT_OF(lengths_ms); i++) {
+    const int64_t lengths_us[] = {3906, 62500, 1000000, 1000000, 3906};
+    for (size_t i = 0; i < COUNT_OF(lengths_us); i++) {
         backoff.debt_ns = NS_PER_S;
-        PLAY(&backoff, {i < 6 ? 3000 : 5000000, .next = STEP_RETREAT});
-        assert_int_equal(backoff.sleep_ns, lengths_ms[i] * NS_PER_MS);
-        PLAY(&backoff, {lengths_ms[i] * 1000, .next = STEP_SPIN});
+        PLAY(&backoff, {i < 4 ? 3000 : 5000000, .next = STEP_RETREAT});
+        assert_int_equal(backoff.sleep_ns / NS_PER_US, lengths_us[i]);
+        PLAY(&backoff, {lengths_us[i], .next = STEP_SPIN});
     }
 }
 
