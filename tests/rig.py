@@ -362,7 +362,7 @@ class Trial:
     def error(self, column: str = "util") -> float:
         """To hold a margin: the median error does, all but one twice it, and all four times it."""
         errors = [float(entry[column]) - truth for entry, truth in zip(self.rows, self.truths)]
-        *_, second_worst, worst = sorted(map(abs, errors))
+        *_, second_worst, worst = sorted(abs(error) for error in errors)
         return max(abs(statistics.median(errors)), second_worst / 2, worst / 4)
 
 

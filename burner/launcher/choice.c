@@ -1,16 +1,9 @@
 #include "burner/launcher/choice.h"
 
-#include "common/file.h"
-
 /* Those that isolcpus keeps out of `allowed`, though our cpuset has them. */
 static CpuSet find_isolated(const CpuSet *allowed, const CpuSet *permitted)
 {
-    char list[4096];
-    file_read_value("/sys/devices/system/cpu", "isolated", list, sizeof list);
-    CpuSet isolated = {0};
-    Error ignored;
-    if (*list)
-        cpus_parse(list, &(CpuSet){0}, &isolated, &ignored);
+    CpuSet isolated = cpus_listed("isolated");
     for (size_t i = 0; i < COUNT_OF(isolated.words); i++)
         isolated.words[i] &= permitted->words[i] & ~allowed->words[i];
     return isolated;

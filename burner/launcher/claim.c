@@ -69,9 +69,9 @@ static bool check_rival(const char *rival_name, const char *name, const CpuSet *
 /* Marking before looking means that of two sets which race, at least one sees the other. */
 static bool check_unseen(const CpuLocks *locks, const CpuSet *cpus, Error *error)
 {
-    cpulock_mark(locks, cpus);
+    cpulock_mark(locks, MARK_CLAIMED, cpus, true);
     for (uint32_t cpu = 0; cpu < CPU_LIMIT; cpu++)
-        if (cpus_has(cpus, cpu) && cpulock_marked(locks, cpu, cpu))
+        if (cpus_has(cpus, cpu) && cpulock_marked(locks, MARK_CLAIMED, cpu, cpu))
             return fail(error,
                         "CPU %u already has a burner, from a set in another container; "
                         "stop that, share /dev/shm with it, or choose other CPUs with -P",

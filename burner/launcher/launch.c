@@ -22,8 +22,8 @@ static void detach(int ready_fd)
     close(ready_fd);
 }
 
-static bool run_claimed(const Options *options, const Segment *segment, Rate rate, Watch *watch,
-                        int ready_fd, Error *error)
+static bool run_claimed(const Options *options, const Segment *segment, const CpuLocks *locks,
+                        Rate rate, Watch *watch, int ready_fd, Error *error)
 {
     SegmentData *data = segment->data;
     /* They wait until we know where they are. */
@@ -36,7 +36,8 @@ static bool run_claimed(const Options *options, const Segment *segment, Rate rat
     workers_open(&workers, segment, &placement, rate);
     if (!workers_start_due(&workers, error))
         return false;
-    supervise_parking(segment, options->on_demand, &(Parking){0});
+    Parking parking = {locks};
+    supervise_parking(segment, options->on_demand, &parking);
     segment_await_burners(segment);
     atomic_store(&data->ready, true);
 
@@ -46,7 +47,7 @@ static bool run_claimed(const Options *options, const Segment *segment, Rate rat
     else if (isatty(STDERR_FILENO))
         complain("set '%s' runs on CPUs %s; read it with dtop-report, end it with Ctrl-C",
                  segment->name, cpus);
-    bool asked = supervise(watch, &workers, options, error);
+    bool asked = supervise(watch, &workers, &parking, options, error);
     atomic_store(&data->ready, false);
     return asked;
 }
@@ -62,7 +63,7 @@ static int run_set(const Options *options, const CpuSet *cpus, int ready_fd, Err
     CLEANUP(cpulock_close) CpuLocks locks = cpulock_open();
     if (!claim_segment(&segment, &locks, options->name, cpus, BURN_LOOP_VERSION, error))
         return EXIT_FAILURE;
-    bool ran = run_claimed(options, &segment, rate, &watch, ready_fd, error);
+    bool ran = run_claimed(options, &segment, &locks, rate, &watch, ready_fd, error);
     cpulock_close(&locks);
     claim_release(&segment);
     return ran ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -108,16 +108,18 @@ void supervise_parking(const Segment *segment, bool on_demand, Parking *parking)
     /* A reader may come, and see the burners awake, just before we park them. So look again. */
     for (uint32_t reasons;
          (reasons = for_quota | (on_demand && !segment_has_readers(segment) ? PARKED_UNREAD : 0)) !=
-         atomic_load(&segment->data->parked);)
+         atomic_load(&segment->data->parked);) {
+        cpulock_mark(parking->locks, MARK_BURNING, &segment->cpus, reasons == 0);
         burn_set_parked(segment->data, reasons);
+    }
 }
 
-bool supervise(const Watch *watch, Workers *workers, const Options *options, Error *error)
+bool supervise(const Watch *watch, Workers *workers, Parking *parking, const Options *options,
+               Error *error)
 {
     const Segment *segment = workers->segment;
     int64_t end_ns = options->timeout_ns ? now_ns() + options->timeout_ns : INT64_MAX;
     int64_t unread_end_ns = options->transient ? now_ns() + FIRST_READER_NS : INT64_MAX;
-    Parking parking = {0};
     for (;;) {
         uint32_t events = drain_events(watch);
         if (told_to_stop(watch) || now_ns() >= end_ns)
@@ -131,12 +133,12 @@ bool supervise(const Watch *watch, Workers *workers, const Options *options, Err
         /* Getting the lock shows that there is no reader, and keeps it so. */
         if (now_ns() >= unread_end_ns && segment_lock(segment, LOCK_READERS, F_WRLCK))
             return true;
-        supervise_parking(segment, options->on_demand, &parking);
+        supervise_parking(segment, options->on_demand, parking);
 
         int64_t wake_ns = MIN(end_ns, workers_next_due_ns(workers));
         if (!(atomic_load(&segment->data->parked) & PARKED_UNREAD) || options->transient)
             wake_ns =
-                MIN(wake_ns, events & IN_CLOSE ? now_ns() + SECOND_LOOK_NS : parking.check_at_ns);
+                MIN(wake_ns, events & IN_CLOSE ? now_ns() + SECOND_LOOK_NS : parking->check_at_ns);
         wait_until(watch, wake_ns);
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "burner/launcher/workers.h"
+#include "common/sys/cpulock.h"
 
 typedef struct {
     int signal_fd, inotify_fd;
@@ -12,8 +13,9 @@ bool watch_signals(Watch *watch, Error *error);
 bool watch_segment(Watch *watch, const Segment *segment, Error *error);
 void watch_close(Watch *watch);
 
-/* Starts zeroed. */
+/* The times start at 0. */
 typedef struct {
+    const CpuLocks *locks;
     int64_t check_at_ns;  /* when to look at the quota again */
     int64_t shared_at_ns; /* when other work was last seen under it */
 } Parking;
@@ -22,4 +24,5 @@ typedef struct {
 void supervise_parking(const Segment *segment, bool on_demand, Parking *parking);
 
 /* Returns when the set should end: true if that was asked for. */
-bool supervise(const Watch *watch, Workers *workers, const Options *options, Error *error);
+bool supervise(const Watch *watch, Workers *workers, Parking *parking, const Options *options,
+               Error *error);

@@ -204,7 +204,8 @@ static Outcome take_sleep(Burner *burner)
     bool found = backoff_found_waiter(&burner->backoff, sleep.waited_ns, burner->wall_ns);
     int64_t free_ns = found ? 0 : MAX(MIN(sleep.slept_ns, took_ns) - sleep.waited_ns, 0);
     account_sleep(&burner->account, free_ns);
-    charge(burner, OVERHEAD_SLEEP, took_ns - free_ns);
+    charge(burner, burner->backoff.step == STEP_SLEEP ? OVERHEAD_PROBE : OVERHEAD_LONG_SLEEP,
+           took_ns - free_ns);
     audit_if_due(burner);
     return (Outcome){.waited_ns = found * sleep.waited_ns};
 }

@@ -5,7 +5,6 @@
 #include "common/sys/procstat.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -18,8 +17,8 @@ enum { MOST_CPUS_TO_COUNT = 16 };
 Scheduler scheduler_open(SegmentData *data, uint32_t slot_count, uint32_t index, uint32_t cpu)
 {
     prctl(PR_SET_TIMERSLACK, 1);
-    long online =
-        kernel_file_is_made_up("/proc/loadavg") ? LONG_MAX : sysconf(_SC_NPROCESSORS_ONLN);
+    CpuSet listed = kernel_file_is_made_up("/proc/loadavg") ? (CpuSet){0} : cpus_listed("online");
+    long online = cpus_count(&listed) ? cpus_count(&listed) : CPU_LIMIT;
     return (Scheduler){.data = data,
                        .slot = &data->slots[index],
                        .cpu = cpu,

@@ -18,8 +18,13 @@ typedef struct {
 CpuLocks cpulock_open(void);
 void cpulock_close(CpuLocks *locks);
 
-/* Until the locks are closed. Children do not inherit the marks. */
-void cpulock_mark(const CpuLocks *locks, const CpuSet *cpus);
+typedef enum {
+    MARK_CLAIMED, /* a set has a burner there */
+    MARK_BURNING, /* and it is not parked */
+} CpuMark;
 
-/* Whether another process has marked any CPU from `first` to `last`. */
-bool cpulock_marked(const CpuLocks *locks, uint32_t first, uint32_t last);
+/* Until it is taken off, or the locks are closed. Children do not inherit a mark. */
+void cpulock_mark(const CpuLocks *locks, CpuMark mark, const CpuSet *cpus, bool on);
+
+/* Whether another process has put the mark on any CPU from `first` to `last`. */
+bool cpulock_marked(const CpuLocks *locks, CpuMark mark, uint32_t first, uint32_t last);

@@ -1,5 +1,7 @@
 #include "common/sys/cpus.h"
 
+#include "common/file.h"
+
 #include <ctype.h>
 #include <sched.h>
 #include <stdio.h>
@@ -107,6 +109,15 @@ CpuSet cpus_allowed(void)
     CpuSet set = {0};
     sched_getaffinity(0, sizeof set, (cpu_set_t *)&set);
     return set;
+}
+
+CpuSet cpus_listed(const char *name)
+{
+    char list[4096];
+    file_read_value("/sys/devices/system/cpu", name, list, sizeof list);
+    CpuSet set;
+    Error ignored;
+    return cpus_parse(list, &(CpuSet){0}, &set, &ignored) ? set : (CpuSet){0};
 }
 
 CpuSet cpus_permitted(void)

@@ -36,7 +36,10 @@ int cpus_first_outside(const CpuSet *set, const CpuSet *pool);
 /* The CPUs of the caller's affinity mask. */
 CpuSet cpus_allowed(void);
 
-/* The CPUs of its cpuset. */
+/* One of the kernel's lists, such as "online" or "isolated"; empty if there is none. */
+CpuSet cpus_listed(const char *name);
+
+/* The CPUs of the caller's cpuset. */
 CpuSet cpus_permitted(void);
 
 /* Parses a list, which must select at least one CPU, and only permitted ones. */

@@ -2,13 +2,14 @@
 
 #include "common/file.h"
 #include "common/sys/cgroup.h"
+#include "common/sys/cpus.h"
 
 #include <fnmatch.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 
-static bool is_dtop(long pid)
+static bool is_dtop_or_gone(long pid)
 {
     static const char *const names[] = {"dtop", "dtop-report", "dtop-launch", "dtop-burn/*"};
     AUTO_FREE char *directory = text_format("/proc/%ld", pid);
@@ -17,7 +18,8 @@ static bool is_dtop(long pid)
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (fnmatch(names[i], name, 0) == 0)
             return true;
-    return false;
+    /* One that has just ended needs no quota. A pid of another namespace is listed as 0. */
+    return pid > 0 && getpgid((pid_t)pid) < 0 && errno == ESRCH;
 }
 
 /* Ends the walk at the first group that has a process which is not dtop's. */
@@ -28,7 +30,7 @@ static int find_stranger(const char *path, const struct stat *status, int kind, 
         kind == FTW_F && strcmp(path + place->base, "cgroup.procs") == 0 ? fopen(path, "re") : NULL;
     bool found = false;
     for (char line[32]; stream && !found && fgets(line, sizeof line, stream);)
-        found = !is_dtop(strtol(line, NULL, 10));
+        found = !is_dtop_or_gone(strtol(line, NULL, 10));
     if (stream)
         fclose(stream);
     return found;
@@ -38,7 +40,8 @@ Quota quota_of(const char *cgroup_directory)
 {
     AUTO_FREE char *directory = must(strdup(cgroup_directory));
     AUTO_FREE char *outermost = NULL;
-    double cpus = (double)sysconf(_SC_NPROCESSORS_CONF);
+    CpuSet present = cpus_listed("present"); /* lxcfs makes up "online" */
+    double cpus = cpus_count(&present) ? cpus_count(&present) : CPU_LIMIT;
     for (bool more = cgroup_exists(directory); more; more = cgroup_ascend(directory))
         if (cgroup_quota_cpus(directory) < cpus) {
             free(outermost);

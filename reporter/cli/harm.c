@@ -1,9 +1,9 @@
 #include "reporter/cli/harm.h"
 
-#include "common/clock.h"
 #include "common/json.h"
 #include "common/segment/attach.h"
 #include "common/signals.h"
+#include "common/wait.h"
 #include "reporter/cli/speed.h"
 #include "reporter/model/stats.h"
 
@@ -44,10 +44,15 @@ static void take_turn(Timings *timings, int side, int turn)
 
 static bool burners_awake(const char *name)
 {
-    sleep_ns(NS_PER_MS); /* for an on-demand set to notice that we have left */
     CLEANUP(segment_close) Segment segment = SEGMENT_CLOSED;
     Error ignored;
-    return set_find(&segment, name, &ignored) == SET_RUNNING && !atomic_load(&segment.data->parked);
+    if (set_find(&segment, name, &ignored) != SET_RUNNING)
+        return false;
+    /* An on-demand set takes a moment to notice that we have left. */
+    for (Wait wait = wait_up_to(100 * NS_PER_MS); !atomic_load(&segment.data->parked);)
+        if (!wait_more(&wait))
+            return true;
+    return false;
 }
 
 static void put_timings(Buffer *out, Timings *timings, bool json)

@@ -52,7 +52,12 @@ static bool check_files(const Options *options, Error *error)
         options->replay && strcmp(options->replay, "-") == 0 ? "/dev/stdin" : options->replay;
     return path_check_writable(options, "out", options->out, error) &&
            path_check_writable(options, "record", options->record, error) &&
-           check_distinct("out", options->out, "record", options->record, error) &&
+           (!options->record || strcmp(options->record, "/dev/null") == 0 ||
+            !file_same(options->record, options->out ? options->out : "/dev/stdout") ||
+            fail(error,
+                 "--record and the report would go to the same file, %s; send the report elsewhere "
+                 "with --out",
+                 options->record)) &&
            check_distinct("out", options->out, "replay", replayed, error) &&
            check_distinct("record", options->record, "replay", replayed, error);
 }
@@ -122,7 +127,8 @@ static int run_attached(const Options *options, const MonitorOptions *shown,
     CLEANUP(attachment_close) Attachment attachment;
     if (!attachment_open(&attachment, &request, error))
         return EXIT_FAILURE;
-    if (attachment_is_passive(&attachment) && (options->calibrate || options->selftest)) {
+    if (attachment_is_passive(&attachment) &&
+        (options->calibrate || options->selftest || options->gaps)) {
         error_set(error, 0,
                   "the burners would be throttled with other work under one CPU quota, so they "
                   "sleep; run this outside that cgroup");

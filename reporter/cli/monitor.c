@@ -37,7 +37,8 @@ static bool write_lines(Feed *feed, const MonitorOptions *options, Error *error)
     if (format->end)
         format->end(&report);
     free(report.state);
-    if (sink->kind == SINK_REPLACE && count > 0 && (options->count == 1 || feed->rewind))
+    if (sink->kind == SINK_REPLACE && !sink->keep && count > 0 &&
+        (options->count == 1 || feed->rewind))
         complain("%s is removed at exit; to keep a reading, redirect the output", sink->name);
     Error later;
     return sink_flush_frame(sink, ok ? error : &later) && ok;

@@ -19,7 +19,8 @@ bool watch(Attachment *attachment, const MonitorOptions *options, Error *error)
 {
     if (options->recording)
         describe_machine(&attachment->run);
-    attachment->run.has_gaps = options->gaps || options->recording;
+    attachment->run.has_gaps =
+        options->gaps || (options->recording && !attachment->sampler.no_burn);
     CLEANUP(burner_feed_close) BurnerFeed live;
     return burner_feed_open(&live, &attachment->sampler, &attachment->run, error) &&
            monitor(&live.feed, options, error);

@@ -42,7 +42,9 @@ static void put_run(Buffer *out, const Run *run)
 static bool write_line(Recorder *recorder, const char *type, const Reading *reading, Error *error)
 {
     json_reading(&recorder->sink->buffer, type, reading, JSON_FOR_REPLAY);
-    recorder->failed = !sink_flush(recorder->sink, error);
+    recorder->failed = !sink_flush(recorder->sink, error) ||
+                       (recorder->sink->reader_left &&
+                        !fail(error, "cannot write %s: its reader has gone", recorder->sink->name));
     return !recorder->failed;
 }
 

@@ -7,6 +7,9 @@
 #include <limits.h>
 #include <poll.h>
 
+/* How a file that an earlier dtop left begins. */
+#define OWN_METRICS "# HELP dtop_"
+
 static bool cannot_write(const Sink *sink, Error *error)
 {
     return fail_errno(error, "cannot write %s", sink->name);
@@ -57,6 +60,10 @@ bool sink_open(Sink *sink, const char *path, int default_fd, SinkKind file_kind,
     sink->kind = file_kind;
     if (file_kind == SINK_REPLACE) {
         AUTO_FREE char *directory = file_directory(sink->target);
+        AUTO_CLOSE int old = open(path, O_RDONLY | O_CLOEXEC);
+        char start[sizeof OWN_METRICS] = "";
+        sink->keep = exists && status.st_size > 0 &&
+                     (read(old, start, sizeof start - 1) < 0 || strcmp(start, OWN_METRICS) != 0);
         return (access(directory, W_OK) == 0 && (!exists || access(path, W_OK) == 0)) ||
                cannot_write(sink, error);
     }
@@ -127,7 +134,7 @@ bool sink_flush_frame(Sink *sink, Error *error)
 void sink_close(Sink *sink)
 {
     struct stat status;
-    if (sink->made.st_ino && lstat(sink->target, &status) == 0 &&
+    if (sink->made.st_ino && !sink->keep && lstat(sink->target, &status) == 0 &&
         file_same_inode(&status, &sink->made) && status.st_size == sink->made.st_size)
         unlink(sink->target);
     free(sink->target);

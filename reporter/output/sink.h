@@ -20,6 +20,7 @@ typedef struct {
     int fd;
     struct stat made; /* what sink_close() may remove; st_ino is 0 if there is nothing */
     bool has_result;
+    bool keep;        /* SINK_REPLACE took the place of a file that was not dtop's */
     bool reader_left; /* the other end of the pipe has closed, which is no error */
 } Sink;
 

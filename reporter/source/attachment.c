@@ -24,7 +24,11 @@ static bool find_cpus(Segment *segment, const SetRequest *request, CpuSet *cpus,
     if (set_find(segment, request->name, &ignored) != SET_RUNNING)
         *segment = SEGMENT_CLOSED;
     CpuSet permitted = cpus_permitted();
-    return cpus_select(request->cpus ? request->cpus : "all", &permitted, &permitted, cpus, error);
+    CpuSet pool = request->cpus ? (CpuSet){0} : cpus_listed("isolated");
+    CpuSet allowed = cpus_allowed();
+    for (size_t i = 0; i < COUNT_OF(pool.words); i++)
+        pool.words[i] = permitted.words[i] & (~pool.words[i] | allowed.words[i]);
+    return cpus_select(request->cpus ? request->cpus : "all", &pool, &permitted, cpus, error);
 }
 
 bool attachment_is_passive(const Attachment *attachment)

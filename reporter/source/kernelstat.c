@@ -2,6 +2,7 @@
 
 #include "common/file.h"
 #include "common/sys/cgroup.h"
+#include "common/sys/cpus.h"
 
 #include <string.h>
 #include <sys/utsname.h>
@@ -18,9 +19,8 @@ static bool idle_is_sampled(void)
 static IdleSource open_run_times(KernelFile *file, bool unticked)
 {
     /* On a nohz_full CPU, cpuacct can be a second behind. */
-    char tickless[8];
-    file_read_value("/sys/devices/system/cpu", "nohz_full", tickless, sizeof tickless);
-    AUTO_FREE char *path = *tickless >= '0' && *tickless <= '9' ? NULL : cgroup_run_times_path();
+    CpuSet tickless = cpus_listed("nohz_full");
+    AUTO_FREE char *path = cpus_count(&tickless) ? NULL : cgroup_run_times_path();
     *file = kernel_file_open(path);
     if (file->fd >= 0)
         return IDLE_FROM_RUN_TIME;

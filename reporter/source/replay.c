@@ -82,12 +82,13 @@ static Next read_selected(ReplayFeed *replay, const Reading **reading, Error *er
     return NEXT_READY;
 }
 
-/* A group ends at the reading that ends nearest to a multiple of the interval. */
+/* A group ends at the reading that ends nearest to a multiple of the interval, or fills most of
+ * one. */
 static Next read_group(ReplayFeed *replay, const Reading **reading, Error *error)
 {
     const Recording *recording = &replay->recording;
     int64_t interval_ns = replay->run.interval_ns;
-    int64_t half_ns = recording->run.interval_ns / 2;
+    int64_t first_half_ns = 0;
     merge_clear(&replay->group);
     for (bool full = false; !full;) {
         Next step = read_selected(replay, reading, error);
@@ -96,10 +97,13 @@ static Next read_group(ReplayFeed *replay, const Reading **reading, Error *error
         if (step != NEXT_READY)
             return step;
         merge_add(&replay->group, *reading);
+        int64_t half_ns = MIN((*reading)->elapsed_ns, interval_ns) / 2;
+        first_half_ns = replay->group.parts == 1 ? half_ns : first_half_ns;
         int64_t end_ns = recording->offset_ns - replay->request.from_ns;
         int64_t start_ns = MAX(end_ns - replay->group.merged.elapsed_ns, 0);
         full = (end_ns / 2 + half_ns / 2) / (interval_ns / 2) >
-               (start_ns / 2 + half_ns / 2) / (interval_ns / 2);
+                   (start_ns / 2 + first_half_ns / 2) / (interval_ns / 2) ||
+               2 * half_ns > interval_ns * 3 / 4;
     }
     *reading = merge_result(&replay->group);
     return NEXT_READY;
@@ -122,8 +126,7 @@ static Next next(Feed *feed, int wake_fd, bool last, const Reading **reading, Er
     (void)last;
     ReplayFeed *replay = (ReplayFeed *)feed;
     keep_bookmark(replay);
-    bool regroups = replay->run.interval_ns != replay->recording.run.interval_ns;
-    Next step = (regroups ? read_group : read_selected)(replay, reading, error);
+    Next step = (replay->request.interval_ns ? read_group : read_selected)(replay, reading, error);
     if (step == NEXT_ENDED && replay->index == 0) {
         error_set(error, 0, "%s holds no readings%s", replay->recording.lines.name,
                   replay->recording.offset_ns ? " between --from and --to" : "");

@@ -141,16 +141,26 @@ static bool is_withheld(const Sampler *sampler, Look *look)
 }
 
 /* To the kernel's counters, a burner whose slot we cannot see is a task like any other. */
+static void look_for_unseen_burners(Sampler *sampler)
+{
+    bool any = cpulock_marked(&sampler->locks, MARK_BURNING, 0, CPU_LIMIT - 1);
+    bool ours_lives = any && sampler->segment->data && segment_launcher(sampler->segment) >= 0;
+    for (Probe *probe = sampler->probes; probe < sampler->probes + sampler->count; probe++) {
+        probe->has_unseen_burner =
+            any && !(ours_lives && probe->slot != &no_slot) &&
+            cpulock_marked(&sampler->locks, MARK_BURNING, probe->cpu, probe->cpu);
+        probe->had_unseen_burner |= probe->has_unseen_burner;
+    }
+}
+
 static void spoil_unseen_burners(Sampler *sampler)
 {
-    bool any = cpulock_marked(&sampler->locks, 0, CPU_LIMIT - 1);
+    look_for_unseen_burners(sampler);
     for (uint32_t i = 0; i < sampler->count; i++) {
         Probe *probe = &sampler->probes[i];
-        bool unseen = any && counter_get(&probe->slot->generation) % 2 == 0 &&
-                      cpulock_marked(&sampler->locks, probe->cpu, probe->cpu);
-        if (unseen || probe->had_unseen_burner)
+        if (probe->had_unseen_burner)
             sampler->deltas[i].fault = "the CPU has a burner of another set";
-        probe->had_unseen_burner = unseen;
+        probe->had_unseen_burner = probe->has_unseen_burner;
     }
 }
 
@@ -273,6 +283,8 @@ bool sampler_take(Sampler *sampler, Error *error)
 Next sampler_wait(Sampler *sampler, Pacer *pacer, int wake_fd, Error *error)
 {
     Next step = pacer_wait(pacer, wake_fd);
+    if (step == NEXT_WOKEN && sampler->no_burn)
+        look_for_unseen_burners(sampler);
     bool sound = step == NEXT_STOPPED ||
                  (step == NEXT_READY ? sampler_take(sampler, error) : check_set(sampler, error));
     return sound ? step : NEXT_FAILED;

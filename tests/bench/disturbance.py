@@ -71,8 +71,7 @@ def beyond_the_scheduler(bench: Bench) -> None:
     }
     for name, measure in speeds.items():
         burner = partial(bench.rig.burners, "-P", CPUS[0])
-        trials = {"alone": measure, "beside": partial(beside, burner, measure)}
-        alone, others = bench.interleave(trials, 3 * bench.repeats).values()
+        alone, others = alone_and_beside(bench, burner, measure, 3 * bench.repeats)
         rows.append([name, spread(losses_of(alone, others))])
     print_table(["speed lost to a burner on another CPU, %", ""], rows)
 
@@ -83,14 +82,13 @@ def under_a_quota(bench: Bench, group: Path) -> None:
     inside = in_cgroup(group)
     company = partial(bench.rig.burners, prefix=inside)
     rows = []
-    measures = {
+    measures: dict[str, Callable[[], float]] = {
         "share of a CPU": lambda: run_load(bench, inside).cpu(),
         "p99 wake-up, us": partial(wake_p99_us, bench, inside),
     }
     ratios = []
     for name, measure in measures.items():
-        trials = {"alone": measure, "dtop": partial(beside, company, measure)}
-        alone, shared = bench.interleave(trials).values()
+        alone, shared = alone_and_beside(bench, company, measure)
         rows.append([name, spread(alone, 1), spread(shared, 1)])
         ratios.append(statistics.median(shared) / statistics.median(alone))
     print_table(["under one quota with dtop", "alone", "beside it"], rows)
@@ -101,6 +99,14 @@ def under_a_quota(bench: Bench, group: Path) -> None:
 def beside(company: Company, measure: Callable[[], float]) -> float:
     with company():
         return measure()
+
+
+def alone_and_beside(
+    bench: Bench, company: Company, measure: Callable[[], float], repeats: int = 0
+) -> list[list[float]]:
+    trials: dict[str, Callable[[], float]] = {"alone": measure}
+    trials["beside"] = partial(beside, company, measure)
+    return list(bench.interleave(trials, repeats).values())
 
 
 def losses_of(alone: Sequence[float], runs: Sequence[float]) -> list[float]:

@@ -82,7 +82,7 @@ def errors_of(bench: Bench, start: Start, at_rest: float) -> dict[str, float]:
             return tools.dtop(bench, bench.seconds)
 
     stop = start(bench.rig)
-    turns = {
+    turns: dict[str, Callable[[], tools.Figures]] = {
         "dtop": dtop,
         "no-burn": partial(tools.no_burn, bench),
         "passive": partial(tools.passive, bench),

@@ -201,3 +201,15 @@ def test_selftest_times_loads_with_and_without_burners(rig):
 def test_first_run_without_root_calibrates_and_is_precise(rig, cgroup):
     reading = parse_lines(rig.out(*in_cgroup(cgroup()), *NOBODY, "dtop", "-o", "json", "-s"))[0]
     assert reading["calibrated"] and reading["all"]["state"] == "ok"
+
+
+def test_no_burn_reads_beside_another_sets_parked_burners(rig):
+    rig.launch("--on-demand")
+    assert rig.read("--no-burn", "-N", "other", "-si", 0.1)[0]["all"]["state"] == "coarse"
+
+
+def test_no_burn_notices_burners_that_come_and_go_between_readings(rig):
+    reader = rig.start("dtop", "--no-burn", "-o", "csv", "-P", CPU, "-si", 3)
+    next_line(reader)
+    rig.out("dtop-launch", "-t", 1.8)
+    assert "another set" in reader.stdout.read()

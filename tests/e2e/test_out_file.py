@@ -116,3 +116,15 @@ def test_file_that_took_the_place_of_the_metrics_is_not_removed(running, log):
     log.rename(path)
     reader.terminate()
     assert reader.wait() == 0 and path.read_text() == OLD
+
+
+def test_only_metrics_that_were_dtops_from_the_start_are_removed(running, log):
+    for exists_afterwards in True, False:
+        running.out("dtop-report", "-o", "prometheus", "--out", log, "-si", 0.05)
+        assert log.exists() == exists_afterwards
+
+
+def test_recording_is_not_mixed_with_the_report_nor_lost_in_silence(running):
+    assert "--out" in refusal(running.run("dtop", "--record", "/dev/stdout"), 2)
+    line = "dtop --record /dev/stdout --out /dev/null 0.05 | head -1 >/dev/null"
+    assert "reader has gone" in refusal(running.run("bash", "-o", "pipefail", "-c", line))

@@ -90,6 +90,12 @@ def test_uneven_readings_regroup_evenly(rig):
         assert [round(x["elapsed"], 1) for x in groups] == [1] * 5 + [5]
 
 
+def test_interval_that_changed_in_the_view_regroups(rig):
+    text = made_up([5] * 2) + made_up([5] * 20, 0.1)
+    groups = readings_of(replay(rig, "-o", "json", "-i", 1, text=text))
+    assert [x["elapsed"] for x in groups] == [1, 1, 1, 1, 4]
+
+
 def test_cpus_and_basis(rig):
     whole = readings_of(replay(rig, "-o", "json"))
     for reading, part in zip(whole, readings_of(replay(rig, "-o", "json", "-P", 1)), strict=True):
