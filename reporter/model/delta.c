@@ -45,6 +45,8 @@ static void defer_stall(const Snapshot *before, Snapshot *now, Delta *delta)
 
 bool delta_between(const Snapshot *before, Snapshot *now, Regime regime, Delta *delta)
 {
+    if (!now->kernel.listed) /* It then has no run times, and its idle count stays 0. */
+        regime.idle_source = IDLE_MEASURED;
     now->least_lag_ns = MIN(now->lag_ns, before->least_lag_ns);
     *delta = (Delta){.fault = find_fault(before, now),
                      .elapsed_ns = now->time_ns - before->time_ns + before->deferred_ns,

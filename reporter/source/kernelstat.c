@@ -63,8 +63,6 @@ CpuTimes kernelstat_parse(KernelCursor *cursor, uint32_t cpu)
 {
     CpuTimes times = procstat_parse(&cursor->stat, cpu);
     times.listed |= cursor->unticked;
-    if (!times.listed)
-        return times;
     if (cursor->idle_source == IDLE_FROM_SWITCHES)
         schedstat_parse(&cursor->run_times, cpu, &times);
     for (; cursor->idle_source == IDLE_FROM_RUN_TIME && cursor->run_times_cpu <= cpu;

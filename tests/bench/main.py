@@ -34,7 +34,7 @@ def main() -> int:
     parser.add_argument("--quick", action="store_true", help="each kind of load once, briefly")
     options = parser.parse_args()
     if options.quick:
-        options.repeats, options.seconds = 1, 2
+        options.repeats, options.seconds = 1, 1
         options.parts = options.parts or ["accuracy", "disturbance"]
     if not set(options.parts) <= set(PARTS):
         parser.error(f"the parts are {', '.join(PARTS)}")
