@@ -81,16 +81,18 @@ def under_a_quota(bench: Bench, group: Path) -> None:
     set_quota(group, 100)
     inside = in_cgroup(group)
     company = partial(bench.rig.burners, prefix=inside)
+    shell = bench.rig.start(*inside, "sleep", 600)  # as a container's first process
     rows = []
     measures: dict[str, Callable[[], float]] = {
         "share of a CPU": lambda: run_load(bench, inside).cpu(),
-        "p99 wake-up, us": partial(wake_p99_us, bench, inside),
+        "p99 wake-up, us": partial(wake_p99_us, bench, group),
     }
     ratios = []
     for name, measure in measures.items():
         alone, shared = alone_and_beside(bench, company, measure)
         rows.append([name, spread(alone, 1), spread(shared, 1)])
         ratios.append(statistics.median(shared) / statistics.median(alone))
+    shell.terminate()
     print_table(["under one quota with dtop", "alone", "beside it"], rows)
     bench.at_most("speed lost under a shared quota", 100 * (1 - ratios[0]), 1, "%")
     bench.at_most("p99 wake-up there over that alone", ratios[1], 1.2)
@@ -114,9 +116,13 @@ def losses_of(alone: Sequence[float], runs: Sequence[float]) -> list[float]:
     return [100 * (1 - speed / full) for full, speed in zip(alone, runs)]
 
 
-def wake_p99_us(bench: Bench, prefix: Sequence[str] = ()) -> float:
+def wake_p99_us(bench: Bench, group: Path | None = None) -> float:
     words = ["--policy=other", "--default-system", f"-a{CPU}", "-i1000", "-h5000", "-q"]
-    text = bench.rig.out(*prefix, "cyclictest", *words, f"-D{bench.seconds}")
+    test = bench.rig.start("cyclictest", *words, f"-D{bench.seconds}")
+    if group:  # It first tries a real-time policy, which a new cgroup may forbid.
+        time.sleep(0.05)
+        (group / "cgroup.procs").write_text(str(test.pid))
+    text = test.communicate()[0]
     counts = [int(line.split()[1]) for line in text.splitlines() if line[:1].isdigit()]
     counts.append(int(text.split("Histogram Overflows:")[1].split()[0]))
     latencies = [us for us, count in enumerate(counts) for _ in range(count)]
