@@ -12,6 +12,7 @@ filegroup(
 filegroup(
     name = "installed_files",
     srcs = glob([
+        "LICENSE",
         "docs/man/*",
         "packaging/**",
     ]) + ["//config:dtop.conf"],

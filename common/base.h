@@ -47,6 +47,12 @@ static inline void *must(void *allocation)
     return allocation;
 }
 
+/* Makes room for one more in an array of `count` items, which is NULL at first. */
+static inline void *array_grow(void *items, size_t count, size_t item_size)
+{
+    return count & (count - 1) ? items : must(realloc(items, MAX(2 * count, 1) * item_size));
+}
+
 /* Returns a newly allocated string. */
 char *text_format(const char *format, ...) PRINTF_LIKE(1);
 

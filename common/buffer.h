@@ -27,6 +27,14 @@ static inline void buffer_text(Buffer *buffer, const char *text)
     buffer_bytes(buffer, text, strlen(text));
 }
 
+/* Valid until the next change. */
+static inline const char *buffer_string(Buffer *buffer)
+{
+    buffer_bytes(buffer, "", 1);
+    buffer->size--;
+    return buffer->data;
+}
+
 void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 
 /*

@@ -34,6 +34,12 @@ static inline double to_seconds(int64_t ns)
     return (double)ns / (double)NS_PER_S;
 }
 
+/* As the formats write times. */
+static inline int64_t whole_us(int64_t ns)
+{
+    return ns - ns % NS_PER_US;
+}
+
 static inline struct timespec to_timespec(int64_t ns)
 {
     return (struct timespec){.tv_sec = ns / NS_PER_S, .tv_nsec = ns % NS_PER_S};
@@ -43,4 +49,11 @@ static inline void sleep_ns(int64_t ns)
 {
     struct timespec time = to_timespec(ns);
     nanosleep(&time, NULL);
+}
+
+/* On CLOCK_MONOTONIC. */
+static inline void sleep_until(int64_t until_ns)
+{
+    struct timespec until = to_timespec(until_ns);
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
 }

@@ -3,7 +3,7 @@
 
 #include "common/base.h"
 
-enum { EXIT_MISUSE = 2 };
+enum { EXIT_MISUSE = 2, EXIT_EXCEEDED = 3, EXIT_UNDECIDED = 4 };
 
 typedef struct {
     char text[1024];

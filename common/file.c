@@ -154,3 +154,13 @@ int file_lock_directory(const char *path, Error *error)
         error_set(error, errno, "cannot lock %s", path);
     return fd;
 }
+
+int file_open_scratch(Error *error)
+{
+    const char *chosen = getenv("TMPDIR");
+    const char *directory = chosen && *chosen ? chosen : P_tmpdir;
+    int fd = open(directory, O_TMPFILE | O_RDWR | O_APPEND | O_CLOEXEC, 0600);
+    if (fd < 0)
+        error_set(error, errno, "cannot make a temporary file in %s", directory);
+    return fd;
+}

@@ -39,6 +39,9 @@ static inline bool file_same_inode(const struct stat *a, const struct stat *b)
 /* Whether two paths lead to one file, or would once it is created. */
 bool file_same(const char *a, const char *b);
 
+/* A nameless file in TMPDIR, open for reading and appending; or -1. */
+int file_open_scratch(Error *error);
+
 /* Returns the directory part of a path, newly allocated. */
 char *file_directory(const char *path);
 

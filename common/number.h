@@ -10,3 +10,8 @@ bool parse_duration(const char *text, int64_t *ns, Error *error);
 
 /* The same, or zero. */
 bool parse_offset(const char *text, int64_t *ns, Error *error);
+/* As a duration, but from 1 us. */
+bool parse_gap(const char *text, int64_t *ns, Error *error);
+
+/* The sign is needed: 0.05 could mean either. */
+bool parse_percent(const char *text, double *percent, Error *error);

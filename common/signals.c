@@ -12,7 +12,7 @@ static void note_stop(int number, siginfo_t *info, void *context)
     stop_signal = number;
     /* A terminal signals its whole foreground group, except that a hang-up goes to the leader. */
     bool to_us_alone = info->si_code != SI_KERNEL || (number == SIGHUP && getsid(0) == getpid());
-    if (forward_pid && to_us_alone && info->si_pid != forward_pid)
+    if (forward_pid && (to_us_alone || forward_pid < 0) && info->si_pid != forward_pid)
         kill(forward_pid, number);
     errno = saved;
 }

@@ -17,7 +17,8 @@ void signals_install(bool for_command);
 int signals_stop_requested(void);
 void signals_forget_stop(void);
 
-/* Passes on those that were sent to us alone, not by the terminal. 0 ends that. */
+/* Passes on those that were sent to us alone, not by the terminal. To a process group of
+ * its own, given as a negative id, it passes on all. 0 ends that. */
 void signals_forward_to(pid_t pid);
 
 /* Holds them back, and gives the mask that was in force. */

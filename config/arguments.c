@@ -20,6 +20,11 @@ static const Option *find_by_value(Program program, int value)
 
 static bool take(Options *options, const Option *option, const char *value, Error *error)
 {
+    /* Other tools take one of these for each command; to keep only the last would mislead. */
+    if (option->programs & FOR_COMMANDS && option->kind == KIND_TEXT &&
+        options->given & option_bit(option))
+        return fail(error, "--%s is given twice; it holds for all commands, and can use -L",
+                    option->name);
     options->given |= option_bit(option);
     return option_set(options, option, value, error) || fail_within(error, "--%s", option->name);
 }
@@ -86,16 +91,19 @@ static const char *first_given(const Options *options, const char *const *names)
 static bool check_combinations(const Options *options, Error *error)
 {
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define WATCHING "who", "who-by", "by", "spikes", "max-gap", "marks"
     const struct {
         const char *name;
         const char *const *excludes;
     } conflicts[] = {
         {"step", NAMES("count")},
-        {"calibrate", NAMES("count", "gaps", "selftest")},
-        {"selftest", NAMES("count", "step", "gaps", "interval", "basis", "mode")},
+        {"calibrate", NAMES("count", "gaps", "selftest", WATCHING)},
+        {"per", NAMES("per-match")},
+        {"selftest", NAMES("count", "step", "gaps", "interval", "basis", "mode", WATCHING)},
         {"record", NAMES("calibrate", "selftest")},
-        {"replay", NAMES("calibrate", "selftest", "calibration", "cgroup", "no-cgroup")},
-        {"no-burn", NAMES("calibrate", "selftest", "gaps", "replay", "cgroup")},
+        {"replay", NAMES("calibrate", "selftest", "calibration", "cgroup", "no-cgroup", "marks")},
+        {"no-burn",
+         NAMES("calibrate", "selftest", "gaps", "spikes", "max-gap", "replay", "cgroup")},
         {"cgroup", NAMES("no-cgroup")},
         {"status", NAMES("stop", "daemon", "timeout", "on-demand", "cpus", "cgroup")},
         {"stop", NAMES("daemon", "timeout", "on-demand", "cpus", "cgroup")},
@@ -105,14 +113,12 @@ static bool check_combinations(const Options *options, Error *error)
         if (other && option_given(options, conflicts[i].name))
             return fail(error, "--%s does not go with --%s", conflicts[i].name, other);
     }
-    const char *odd =
-        options->command
-            ? first_given(options, NAMES("calibrate", "selftest", "count", "step", "gaps",
-                                         "interval", "basis", "mode", "record", "replay"))
-            : first_given(options, NAMES("runs", "warmup", "per", "compare"));
-    if (odd)
-        return fail(error, "--%s %s a command after '--'", odd,
-                    options->command ? "does not go with" : "needs");
+    bool commands = options_run_commands(options);
+    for (const Option *option = option_table; option < option_table + option_count; option++)
+        if (options->given & option_bit(option) &&
+            option->programs & (commands ? FOR_READINGS : FOR_COMMANDS))
+            return fail(error, "--%s %s a command after '--'", option->name,
+                        commands ? "does not go with" : "needs");
     const char *bound = first_given(options, NAMES("from", "to"));
     if (bound && !options->replay)
         return fail(error, "--%s needs --replay", bound);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/error.h"
+#include "common/words.h"
 
 typedef enum {
     PROGRAM_LAUNCH = 1,
@@ -9,7 +10,17 @@ typedef enum {
     PROGRAM_DTOP = 4,
 } Program;
 
-enum { OUTPUT_TEXT, OUTPUT_JSON, OUTPUT_CSV, OUTPUT_PROMETHEUS, OUTPUT_TRACE, OUTPUT_CLASSIC };
+enum {
+    OUTPUT_TEXT,
+    OUTPUT_JSON,
+    OUTPUT_CSV,
+    OUTPUT_PROMETHEUS,
+    OUTPUT_TRACE,
+    OUTPUT_CLASSIC,
+    OUTPUT_HTML,
+    OUTPUT_MARKDOWN,
+    OUTPUT_COUNT
+};
 enum { BASIS_TIME, BASIS_SCORE };
 enum { MODE_UTILIZATION, MODE_PERFORMANCE };
 
@@ -19,7 +30,7 @@ typedef struct {
     uint64_t given; /* a bit for each row of the table that the command line set */
 
     char *name, *cpus, *config;
-    char **settings_files; /* those that were read, includes too; ends with NULL */
+    Words settings_files; /* those that were read, includes too */
     bool help, version;
 
     bool daemon, status, stop, no_cgroup, on_demand, transient;
@@ -32,6 +43,11 @@ typedef struct {
     uint32_t output, basis, mode;
     char *out, *calibration;
 
+    bool who;
+    uint32_t who_by, by;
+    int64_t spikes_ns, max_gap_ns;
+    char *marks;
+
     char *record, *replay;
     int64_t from_ns, to_ns;
 
@@ -39,12 +55,20 @@ typedef struct {
     bool compare;
     char *separator;
     uint64_t runs, warmup, per;
+    Words shell_lines, labels, sweeps;
+    char *setup, *prepare, *conclude, *cleanup, *input, *per_match, *baseline;
+    bool ignore_failure;
+    int64_t run_timeout_ns, max_time_ns, settle_ns;
+    double precision_pct, max_increase_pct;
 } Options;
 
 typedef enum {
     KIND_FLAG,
     KIND_DURATION,
     KIND_OFFSET,
+    KIND_GAP,
+    KIND_PERCENT,
+    KIND_LIST, /* each use adds a word */
     KIND_COUNT,
     KIND_CHOICE,
     KIND_NAME,
@@ -56,16 +80,17 @@ typedef enum {
 typedef struct {
     const char *name;
     char letter;       /* or 0 */
-    unsigned programs; /* Program bits, and IN_SETTINGS */
+    unsigned programs; /* Program bits, IN_SETTINGS and the FOR_ bits */
     OptionKind kind;
     size_t offset;        /* of its field in Options */
     const char *argument; /* as --help shows it; NULL for a flag */
     const char *help;
     const char *choices;  /* KIND_CHOICE: "a|b|c" */
     uint64_t least, most; /* KIND_COUNT */
+    const char *heading;  /* in --help, of the rows from here on */
 } Option;
 
-enum { IN_SETTINGS = 8 };
+enum { IN_SETTINGS = 8, FOR_COMMANDS = 16, FOR_READINGS = 32 /* it is of use there alone */ };
 
 extern const Option option_table[];
 extern const size_t option_count;
@@ -83,6 +108,16 @@ bool option_set(Options *options, const Option *option, const char *value, Error
 
 /* Whether the command line set the option. */
 bool option_given(const Options *options, const char *name);
+
+static inline bool options_run_commands(const Options *options)
+{
+    return options->command || options->shell_lines.count > 0;
+}
+
+static inline bool options_want_who(const Options *options)
+{
+    return options->who || option_given(options, "who-by");
+}
 
 Options options_default(Program program);
 void options_free(Options *options);

@@ -55,7 +55,7 @@ bool path_check_writable(const Options *options, const char *option, const char 
     for (size_t i = 0; path && i < COUNT_OF(kept); i++)
         if (kept[i][0] && file_same(path, kept[i][0]))
             role = kept[i][1];
-    for (char **file = options->settings_files; path && file && *file; file++)
+    for (char **file = options->settings_files.all; path && file && *file; file++)
         if (file_same(path, *file))
             role = "settings";
     return !role ||

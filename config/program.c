@@ -18,23 +18,33 @@ static const char *synopsis(Program program)
                "Report true CPU utilization, or what COMMAND cost, from running burners.";
     default:
         return "Usage: dtop [options] [interval [count]] [-- COMMAND...]\n"
-               "Show true CPU utilization, or what COMMAND cost. Starts burners if none run.";
+               "Show true CPU utilization, who took it, or what COMMAND cost.\n\n"
+               "  dtop                       the live view\n"
+               "  dtop --who 1 5             five readings, each with who had the time\n"
+               "  dtop -r 10 -- make test    what the whole machine spent on a command";
     }
 }
 
 static void print_help(Program program)
 {
-    printf("%s\n\n", synopsis(program));
+    printf("%s\n", synopsis(program));
+    const char *heading = NULL;
     for (const Option *option = option_table; option < option_table + option_count; option++) {
+        heading = option->heading ? option->heading : heading;
         if (!(option->programs & program))
             continue;
+        if (heading)
+            printf("\n%s:\n", heading);
+        heading = NULL;
         char letter[] = {'-', option->letter, ',', '\0'};
         AUTO_FREE char *form =
             text_format("--%s %s", option->name, option->argument ? option->argument : "");
         printf("  %-3s %-20s %s\n", option->letter ? letter : "", form, option->help);
     }
     printf("\nExit status: 0 success, 1 failure, 2 misuse%s.\n",
-           program == PROGRAM_LAUNCH ? "" : "; with COMMAND, its own");
+           program == PROGRAM_LAUNCH
+               ? ""
+               : ", 3 a limit exceeded, 4 cannot tell;\nor that of a COMMAND that failed");
 }
 
 /*

@@ -93,9 +93,8 @@ bool settings_load(Options *options, Error *error)
     CLEANUP(document_free) Document document;
     if (!document_load(&document, path, error))
         return false;
-    options->settings_files = must(calloc(document.source.span_count + 1, sizeof(char *)));
     for (size_t i = 0; i < document.source.span_count; i++)
-        options->settings_files[i] = must(strdup(document.source.spans[i].path));
+        words_add(&options->settings_files, document.source.spans[i].path);
     const config_setting_t *root = config_root_setting(&document.config);
     for (unsigned i = 0; i < (unsigned)config_setting_length(root); i++) {
         const config_setting_t *setting = config_setting_get_elem(root, i);

@@ -12,16 +12,20 @@ _dtop() {
         fi
     done
     case $prev in
-    --out | --record | --replay | --config | --calibration) _filedir; return ;;
+    --marks | --input | --baseline | --out | --record | --replay | --config | --calibration) _filedir; return ;;
     --cgroup) _filedir -d; return ;;
     -o | --output)
         choices="text json"
-        [[ $1 == *dtop-launch ]] || choices+=" csv prometheus trace classic"
+        [[ $1 == *dtop-launch ]] || choices+=" csv prometheus trace classic html markdown"
         ;;
+    --by) choices="cpu core socket node" ;;
+    --who-by) choices="process thread cgroup" ;;
+    --sh | --setup | --prepare | --conclude | --cleanup) choices=$(compgen -c -- "$cur") ;;
     --basis) choices="time score" ;;
     -m | --mode) choices="0 1" ;;
     -P | --cpus) choices=all ;;
     -N | --name) choices=$(compgen -G '/dev/shm/dtop.*' | sed -n 's|^/dev/shm/dtop\.\([[:alnum:]_.-]*\)$|\1|p') ;;
+    -L | --sweep | --label | --per-match | --precision | --max-* | --settle | --spikes | --run-timeout) return ;;
     -[inrtw] | --interval | --count | --runs | --timeout | --warmup | --per | --separator | --from | --to) return ;;
     *) choices=$("$1" --help | sed -n 's/^  .... *\(--[a-z-]*\).*/\1/p') ;;
     esac

@@ -11,7 +11,7 @@ docs=$tree/usr/share/doc/dtop
 
 packaging/stage.sh "$tree/usr" /usr "$tree/lib/systemd/system" "$@"
 strip --remove-section=.comment --remove-section=.note "$tree"/usr/bin/*
-install -m 644 -t "$docs" packaging/debian/copyright
+cat packaging/debian/copyright LICENSE >"$docs/copyright"
 install -m 644 -t "$work/debian" packaging/debian/{control,changelog}
 install -m 644 -t "$docs" packaging/debian/changelog
 install -D -t "$tree/DEBIAN" packaging/debian/{postinst,prerm,postrm}

@@ -5,7 +5,7 @@
 #include "burner/loop/cycles.h"
 #include "burner/loop/spin.h"
 
-#include "burner/launcher/choice.h"
+#include "common/sys/choice.h"
 #include "common/sys/cpulock.h"
 
 #include <fcntl.h>

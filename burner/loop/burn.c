@@ -6,6 +6,7 @@
 #include "burner/loop/spin.h"
 #include "burner/policy/backoff.h"
 #include "common/segment/gaps.h"
+#include "common/segment/spikes.h"
 
 #include <limits.h>
 #include <linux/futex.h>
@@ -25,10 +26,11 @@ typedef struct {
     Scheduler scheduler;
     Account account;
     Backoff backoff;
-    int64_t wall_ns;   /* all the time accounted for */
-    int64_t offset_ns; /* from that to the kernel's clock */
-    Instant synced;    /* when the offset was taken */
-    int64_t lost_ns;   /* since the last spin */
+    int64_t wall_ns;      /* all the time accounted for */
+    int64_t offset_ns;    /* from that to the kernel's clock */
+    Instant synced;       /* when the offset was taken */
+    int64_t lost_ns;      /* since the last spin */
+    GapEvidence evidence; /* of who had that */
     uint32_t peak_depth;
 } Burner;
 
@@ -105,14 +107,14 @@ static void sync_clocks(Burner *burner)
 /* Begins measuring, with nothing counted for the time before. */
 static void restart(Burner *burner)
 {
-    Clocks clocks = read_clocks();
-    clocks.wall_ns = burner->wall_ns;
-    account_restart(&burner->account, clocks);
     burner->spinner.last_cycles = cycles_read();
     sync_clocks(burner);
+    Clocks clocks = read_clocks();
+    lap(burner);
+    clocks.wall_ns = burner->wall_ns;
+    account_restart(&burner->account, clocks);
     burner->backoff.step = STEP_SPIN;
     detectors_arm(&burner->detectors);
-    charge(burner, OVERHEAD_AUDIT, lap(burner));
     burner->lost_ns = 0;
 }
 
@@ -160,6 +162,7 @@ static Outcome take_spin(Burner *burner)
         burner->lost_ns = gap.length_ns = pass(burner, spun.gap_cycles);
         outcome.event = account_gap(&burner->account, gap);
         outcome.waited_ns = gap.length_ns;
+        burner->evidence = outcome.event == EVENT_NONE ? GAP_QUIET : GAP_INTERRUPTED;
     } else if (gap.interrupted) { /* during our bookkeeping, which has counted its time */
         detectors_arm(&burner->detectors);
         outcome.event = gap.switched ? EVENT_SWITCH : EVENT_INTERRUPT;
@@ -213,8 +216,12 @@ static Outcome take_sleep(Burner *burner)
 /* To the reader, all that was lost between two spins is one gap. */
 static void close_gap(Burner *burner)
 {
-    if (burner->lost_ns > 0)
+    if (burner->lost_ns > 0) {
         gaps_record(burner->slot, &burner->peak_depth, burner->lost_ns);
+        spikes_log(burner->slot,
+                   (LoggedGap){present_ns(burner), burner->lost_ns, burner->evidence});
+    }
+    burner->evidence = GAP_UNSEEN;
     burner->lost_ns = 0;
 }
 
@@ -247,6 +254,9 @@ _Noreturn void burn(const Segment *segment, uint32_t index, uint32_t cpu, Rate r
         if (!on_own_cpu(&burner))
             return_to_cpu(&burner);
         Outcome outcome = take[burner.backoff.step](&burner);
+        if (burner.backoff.step == STEP_SPIN ? outcome.event == EVENT_SWITCH
+                                             : outcome.waited_ns > 0)
+            burner.evidence = GAP_SWITCHED;
         outcome.now_ns = burner.wall_ns;
         outcome.retreat_ns =
             atomic_load_explicit(&burner.data->retreat_until_ns, memory_order_relaxed) -

@@ -29,17 +29,18 @@ uint64_t gap_bucket_floor_ns(uint32_t bucket)
  * that no later gap has matched: the first entry after a reader's zero is the longest since then.
  * An entry is one word, the gap's ordinal above its length as a small float, so it is never torn.
  */
-enum { MANTISSA_BITS = 15, LENGTH_BITS = 20, LENGTH_MASK = (1 << LENGTH_BITS) - 1 };
+enum { MANTISSA_BITS = 15, LENGTH_BITS = GAP_LENGTH_BITS, LENGTH_MASK = (1 << LENGTH_BITS) - 1 };
 
-static uint64_t pack_length(uint64_t length_ns)
+uint64_t gap_pack(int64_t length_ns)
 {
-    uint32_t bits = octave_of(length_ns) + 1;
+    uint32_t bits = octave_of((uint64_t)length_ns) + 1;
     uint32_t shift = bits > MANTISSA_BITS ? bits - MANTISSA_BITS : 0;
-    return MIN((uint64_t)shift << MANTISSA_BITS | length_ns >> shift, LENGTH_MASK);
+    return MIN((uint64_t)shift << MANTISSA_BITS | (uint64_t)length_ns >> shift, LENGTH_MASK);
 }
 
-static int64_t unpack_length(uint64_t packed)
+int64_t gap_unpack(uint64_t packed)
 {
+    packed &= LENGTH_MASK;
     return (int64_t)((packed % (1 << MANTISSA_BITS)) << (packed >> MANTISSA_BITS));
 }
 
@@ -51,7 +52,7 @@ static uint64_t peak_length(const Slot *slot, uint32_t index)
 void gaps_record(Slot *slot, uint32_t *depth, int64_t length_ns)
 {
     uint64_t ordinal = counter_get(&slot->tally[TALLY_GAPS]) + 1;
-    uint64_t length = pack_length((uint64_t)length_ns);
+    uint64_t length = gap_pack(length_ns);
     while (*depth > 0 && peak_length(slot, *depth - 1) <= length)
         (*depth)--;
     /* When the list is full, the last entry stands for this gap too: an overestimate. */
@@ -73,9 +74,7 @@ int64_t gaps_longest_between(const Slot *slot, uint64_t first, uint64_t last)
         if (peak == 0)
             break;
         if (after_first > 0)
-            return (uint64_t)after_first >> LENGTH_BITS <= last - first
-                       ? unpack_length(peak & LENGTH_MASK)
-                       : 0;
+            return (uint64_t)after_first >> LENGTH_BITS <= last - first ? gap_unpack(peak) : 0;
     }
     return 0;
 }

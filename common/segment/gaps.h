@@ -7,6 +7,11 @@
 uint32_t gap_bucket(uint64_t length_ns);
 uint64_t gap_bucket_floor_ns(uint32_t bucket);
 
+/* A length as a small float, good to 0.01%. Unpacking ignores the bits above it. */
+enum { GAP_LENGTH_BITS = 20 };
+uint64_t gap_pack(int64_t length_ns);
+int64_t gap_unpack(uint64_t packed);
+
 /* For the slot's burner. `depth` is its private state, 0 at first. */
 void gaps_record(Slot *slot, uint32_t *depth, int64_t length_ns);
 

@@ -14,7 +14,7 @@
 #define SEGMENT_DIRECTORY "/dev/shm"
 #define SEGMENT_PREFIX "dtop."
 #define SEGMENT_MAGIC UINT64_C(0x6d656d73706f7464) /* "dtopsmem" */
-enum { SEGMENT_VERSION = 3, SET_NAME_LIMIT = 64 };
+enum { SEGMENT_VERSION = 4, SET_NAME_LIMIT = 64 };
 
 typedef enum { LOCK_LAUNCHER, LOCK_READERS } SegmentLock;
 

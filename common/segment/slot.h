@@ -2,8 +2,9 @@
  * One CPU's counters in shared memory.
  *
  * A starved burner can stand between any two stores for seconds, so a reader never waits for it:
- * every counter only grows and is valid by itself. No counter guards another, which is why relaxed
- * loads and stores suffice. Each has one writer, so adding needs no atomic read-modify-write.
+ * every counter only grows and is valid by itself. Outside the rings, no counter guards another,
+ * which is why relaxed loads and stores suffice. Each has one writer, so adding needs no atomic
+ * read-modify-write.
  */
 #pragma once
 
@@ -57,8 +58,15 @@ enum {
     SLICES_PER_POINT = 377,
     PEAK_DEPTH = 48,
     GAP_BUCKETS = 256,
+    SPIKE_RINGS = 6,
+    SPIKE_RING_SIZE = 256,
     SLOT_ALIGN = 128, /* CPUs prefetch cache lines in pairs */
 };
+
+typedef struct {
+    Counter logged;
+    Counter entries[SPIKE_RING_SIZE];
+} SpikeRing;
 
 typedef struct {
     /* Written by the launcher. */
@@ -73,4 +81,5 @@ typedef struct {
     Counter tally[TALLY_COUNT];
     Counter peaks[PEAK_DEPTH];      /* see gaps.h */
     Counter histogram[GAP_BUCKETS]; /* see gaps.h */
+    SpikeRing spikes[SPIKE_RINGS];  /* see spikes.h */
 } Slot;

@@ -12,6 +12,12 @@ uint32_t cpus_count(const CpuSet *set)
     return (uint32_t)CPU_COUNT_S(sizeof *set, (const cpu_set_t *)set);
 }
 
+void cpus_intersect(CpuSet *set, const CpuSet *other)
+{
+    for (size_t i = 0; i < COUNT_OF(set->words); i++)
+        set->words[i] &= other->words[i];
+}
+
 static void skip_spaces(const char **at)
 {
     while (isspace((unsigned char)**at))

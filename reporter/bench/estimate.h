@@ -1,43 +1,56 @@
-/* From the machine's load around and during a command to its cost, with a 95% interval. Pure. */
+/* From the batches of a command's runs to its cost, with a 95% interval. Pure. */
 #pragma once
 
-#include "reporter/model/stats.h"
+#include "reporter/bench/stretch.h"
 
-#include <stdbool.h>
-#include <stdint.h>
-
-/* The machine's load without the command, in CPUs, over equal windows. */
+/* Runs in a row, between two backgrounds. Its figures are totals. */
 typedef struct {
-    Moments load;
-    double window_s;
-} Background;
+    uint32_t round, runs;
+    bool unburnt; /* it was timed without burners, and has no names */
+    double span_s, wall_s, steal_s, operations;
+    double rusage_s, orphans_s;
+    double own_s;                 /* the command's, on the measured CPUs */
+    double least_s;               /* what it cannot have cost less than */
+    float excess_s[NAME_LIMIT];   /* each name's use beyond its background */
+    float expected_s[NAME_LIMIT]; /* that background */
+} Batch;
+
+/* Fills in its span, steal and names. `doubt_s` gets the 95% interval of each excess. */
+void batch_subtract(Batch *batch, const Stretch *during, const Background *before,
+                    const Background *after, double *doubt_s);
+
+/* Starts zeroed. */
+typedef struct {
+    Batch *batches;
+    uint32_t count;
+    double doubt_s[NAME_LIMIT]; /* of the first */
+} Series;
 
 typedef struct {
-    double wall_s; /* the command's own */
-    double span_s; /* the time measured, which is a little longer */
-    double busy_s; /* CPU seconds that the machine used in it */
-    double rusage_s;
-} Execution;
+    double mean, ci95;
+} Figure;
 
-/* The runs of one command. Starts zeroed. */
+/* Figures are for one run. */
 typedef struct {
-    Moments cpu_s, wall_s, rusage_s;
-    Moments noise_s; /* each run's interval, from the background's spread */
-    Moments bias_s;  /* what repeating does not shrink */
+    const Series *series;
+    double *costs_s; /* of each batch */
+    uint64_t runs;
+    Figure cpu_s;
+    Figure per_operation_s; /* NAN unless operations are counted */
+    double wall_s, steal_s, operations;
+    double rusage_s;  /* as `time` gives it, without the orphans' */
+    double bias_s;    /* what repeating does not shrink */
+    double omitted_s; /* bystanders' excess, which could not be told from none */
+    WhoList who;
 } Estimate;
 
-/* Returns the run's cost. */
-double estimate_add(Estimate *estimate, const Execution *run, const Background *before,
-                    const Background *after, uint32_t cpu_count);
+/* The series has a batch or more, and its first was measured. `own_name` is for the list. */
+Estimate estimate_of(const Series *series, const Roster *roster, uint32_t cpu_count,
+                     const char *own_name);
+void estimate_free(Estimate *estimate);
 
-double estimate_ci95(const Estimate *estimate);
-
-typedef struct {
-    double ratio, ratio_ci95; /* second over first; NAN if the first may be zero */
-    double difference_s, difference_ci95_s;
-    bool distinguishable;
-} Comparison;
-
-/* `differences` holds second minus first for each round, of which there are two or more. */
-Comparison estimate_compare(const Estimate *first, const Estimate *second,
-                            const Moments *differences);
+/*
+ * Half the 95% interval of a sum of residuals, in the order in which they were measured. Neighbours
+ * share a background and the machine's mood, so what they have in common counts too.
+ */
+double interval_of_residuals(const double *residuals, uint32_t count);

@@ -10,12 +10,6 @@
 
 enum { MOST_TIMERS = 4000 };
 
-static void sleep_until(int64_t until_ns)
-{
-    struct timespec until = to_timespec(until_ns);
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
-}
-
 /* Nobody waits for the timers, so they cost interrupts and no switches. */
 static void run_storm(const Load *load, int64_t end_ns)
 {

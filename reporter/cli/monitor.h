@@ -11,10 +11,13 @@ typedef struct {
     View *view; /* or NULL */
     const Format *format;
     ColumnId lead;
+    Level by;
     uint64_t count; /* 0 for no limit */
     bool gaps;
+    int64_t max_gap_ns; /* 0 for no limit */
     Sink *sink;
     Sink *recording; /* or NULL */
 } MonitorOptions;
 
-bool monitor(Feed *feed, const MonitorOptions *options, Error *error);
+/* Returns the exit status. */
+int monitor(Feed *feed, const MonitorOptions *options, Error *error);

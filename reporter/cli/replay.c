@@ -2,14 +2,15 @@
 
 #include <inttypes.h>
 
-bool replay(const ReplayRequest *request, const MonitorOptions *options, Error *error)
+int replay(const ReplayRequest *request, const MonitorOptions *options, Error *error)
 {
     CLEANUP(replay_close) ReplayFeed feed;
-    if (!replay_open(&feed, request, error) || !monitor(&feed.feed, options, error))
-        return false;
+    if (!replay_open(&feed, request, error))
+        return EXIT_FAILURE;
+    int status = monitor(&feed.feed, options, error);
     const Recording *recording = &feed.recording;
-    if (feed.ended && recording_is_cut(recording))
+    if (status != EXIT_FAILURE && feed.ended && recording_is_cut(recording))
         complain("%s was cut short; replayed it to line %" PRIu64 ", its last whole one",
                  recording->lines.name, recording->lines.next.number - recording->cut);
-    return true;
+    return status;
 }

@@ -4,4 +4,5 @@
 #include "reporter/cli/monitor.h"
 #include "reporter/source/replay.h"
 
-bool replay(const ReplayRequest *request, const MonitorOptions *options, Error *error);
+/* Returns the exit status. */
+int replay(const ReplayRequest *request, const MonitorOptions *options, Error *error);

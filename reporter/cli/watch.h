@@ -3,6 +3,7 @@
 
 #include "reporter/cli/monitor.h"
 #include "reporter/source/attachment.h"
+#include "reporter/source/marks.h"
 
-/* The attachment's run gives the interval, the basis and the baselines. */
-bool watch(Attachment *attachment, const MonitorOptions *options, Error *error);
+/* The attachment's run says what to measure. `marks` may be NULL. Returns the exit status. */
+int watch(Attachment *attachment, const MonitorOptions *options, Marks *marks, Error *error);

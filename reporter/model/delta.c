@@ -90,6 +90,7 @@ void delta_add(Delta *sum, const Delta *part)
         sum->kernel_ns[i] += part->kernel_ns[i];
     sum->timed_idle_ns += part->timed_idle_ns;
     sum->untimed_idle_ns += part->untimed_idle_ns;
+    sum->idle_handlers_ns += part->idle_handlers_ns;
     sum->longest_gap_ns = MAX(sum->longest_gap_ns, part->longest_gap_ns);
     sum->open_gap_ns = part->open_gap_ns;
     bool throttled = sum->regime.throttled;

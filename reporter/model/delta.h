@@ -52,10 +52,11 @@ typedef struct {
     /* Where the kernel samples idle time: idling between two flushes, and that which only showed.
      */
     int64_t timed_idle_ns, untimed_idle_ns;
-    int64_t longest_gap_ns; /* of those that ended */
-    int64_t open_gap_ns;    /* how long one has lasted that has not */
-    bool idled_lately;      /* within the last second */
-    bool wants_flush;       /* the snapshot is to be taken again, after one */
+    int64_t idle_handlers_ns; /* of interrupts that came while the CPU idled, if they are traced */
+    int64_t longest_gap_ns;   /* of those that ended */
+    int64_t open_gap_ns;      /* how long one has lasted that has not */
+    bool idled_lately;        /* within the last second */
+    bool wants_flush;         /* the snapshot is to be taken again, after one */
 } Delta;
 
 /* False if the counters cannot be a burner's. Fills in what `now` carries on. */

@@ -84,6 +84,9 @@ Idle idle_of(const Delta *delta)
     bool by_kernel = idle_held_back(delta) || long_slept_ns > tolerance_ns;
     Idle idle = {by_kernel ? MAX(kernel_idle_ns(delta), briefly_slept_ns(delta)) : slept_ns};
     idle.ns = MIN(idle.ns, away_ns);
+    /* What the tasks' run times leave holds the handlers that hit no task. */
+    if (by_kernel && delta->regime.idle_source != IDLE_MEASURED && !delta->regime.irq_accounted)
+        idle.ns -= MIN(delta->idle_handlers_ns, idle.ns);
     /* Even sleeps that are well timed take from the score. */
     idle.coarse = by_kernel || slept_ns > MAX(tolerance_ns, SPIN_NS);
     if (delta->elapsed_ns < SHORTEST_KERNEL_SPAN_NS &&

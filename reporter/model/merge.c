@@ -20,6 +20,7 @@ Merge merge_open(uint32_t count, bool with_gaps)
 void merge_close(Merge *merge)
 {
     free(merge->sums);
+    who_free(&merge->who);
     reading_close(&merge->merged);
 }
 
@@ -28,6 +29,8 @@ void merge_clear(Merge *merge)
     Reading *merged = &merge->merged;
     merge->parts = 0;
     merged->elapsed_ns = 0;
+    who_clear(&merge->who);
+    events_clear(&merged->events);
     memset(merge->sums, 0, merged->count * sizeof *merge->sums);
     if (merged->gaps)
         memset(merged->gaps, 0, merged->count * sizeof *merged->gaps);
@@ -65,6 +68,8 @@ void merge_add(Merge *merge, const Reading *part)
     merged->calibrated &= part->calibrated;
     merged->time_ns = part->time_ns;
     merged->elapsed_ns += part->elapsed_ns;
+    memcpy(merged->phase, part->phase, sizeof merged->phase);
+    who_add_all(&merge->who, &part->who, 1);
     for (uint32_t i = 0; i < merged->count; i++) {
         add_row(&merge->sums[i], &part->cpus[i], to_seconds(part->elapsed_ns));
         if (merged->gaps)
@@ -88,6 +93,7 @@ const Reading *merge_result(Merge *merge)
                 sum->weight[id] > 0 && !withheld ? row->value[id] / sum->weight[id] : NAN;
         }
     }
+    who_copy(&merged->who, &merge->who);
     reading_finish(merged);
     return merged;
 }

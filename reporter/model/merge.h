@@ -8,6 +8,7 @@ typedef struct RowSum RowSum;
 typedef struct {
     uint64_t parts;
     RowSum *sums;
+    WhoList who;
     Reading merged;
 } Merge;
 
@@ -17,6 +18,7 @@ void merge_close(Merge *merge);
 /* Starts afresh. */
 void merge_clear(Merge *merge);
 
+/* Leaves out its events. */
 void merge_add(Merge *merge, const Reading *part);
 
 /* Rows without a reading are left out of their CPU's figures. Valid until the next change. */

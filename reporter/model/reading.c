@@ -75,6 +75,7 @@ static void fill_time(Row *row, const Shares *shares, const Delta *delta, const 
     row->value[COLUMN_TASK] = row->value[COLUMN_UTIL] - row->value[COLUMN_IRQ];
     row->value[COLUMN_STEAL] = 100 * (shares->reported_steal + shares->unreported_steal) / elapsed;
     row->span_s = available / (double)NS_PER_S;
+    row->irq_s = shares->irq / (double)NS_PER_S;
     row->lost_s = MAX(shares->irq + shares->task, 0) / (double)NS_PER_S;
 }
 
@@ -125,6 +126,8 @@ Row row_total(const Row *rows, uint32_t count)
         if (row->state == STATE_NONE)
             continue;
         read++;
+        all.span_s += row->span_s;
+        all.lost_s += row->lost_s;
         all.state = MAX(all.state, row->state);
         /* A NAN spreads: a total that lacks one CPU's part would mislead. */
         for (int i = 0; i < COLUMN_COUNT; i++)
@@ -151,6 +154,8 @@ void reading_close(Reading *reading)
 {
     free(reading->cpus);
     free(reading->gaps);
+    who_free(&reading->who);
+    events_clear(&reading->events);
 }
 
 static double rounded(double value, int decimals)
@@ -170,12 +175,23 @@ static void round_row(Row *row)
     row->lost_s = rounded(row->lost_s, SECONDS_DECIMALS);
 }
 
+void reading_balance(const Reading *reading, WhoList *list)
+{
+    double util_pct = 0;
+    for (const Row *row = reading->cpus; row < reading->cpus + reading->count; row++)
+        util_pct += row->state == STATE_NONE ? 0 : row->value[COLUMN_UTIL];
+    double percent_s = to_seconds(reading->elapsed_ns) / 100;
+    who_balance(list, util_pct * percent_s, percent_s / pow(10, columns[COLUMN_UTIL].decimals));
+}
+
 void reading_finish(Reading *reading)
 {
     for (uint32_t i = 0; i < reading->count; i++)
         round_row(&reading->cpus[i]);
     reading->all = row_total(reading->cpus, reading->count);
     round_row(&reading->all);
+    if (reading->who.count)
+        reading_balance(reading, &reading->who);
 }
 
 GapStats reading_gapstats(const Reading *reading, uint32_t index)

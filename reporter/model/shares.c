@@ -33,7 +33,8 @@ Shares shares_of(const Delta *delta, int64_t idle_ns)
     int64_t used = lost - steal;
 
     /* To whom. A stall lies in the interrupt that ended it, if that is long enough to hold it. */
-    int64_t irq = MAX(tally[TALLY_IRQ_NS] - off_clock, 0);
+    int64_t irq = MAX(tally[TALLY_IRQ_NS] - off_clock, 0) +
+                  (idle_ns > tally[TALLY_SLEPT_NS] ? delta->idle_handlers_ns : 0);
     if (irq + KERNEL_STEP_NS >= unseen)
         irq -= unseen;
     irq = MAX(MIN(irq, used), 0);

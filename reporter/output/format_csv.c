@@ -5,7 +5,8 @@
 
 static void begin(Report *report)
 {
-    buffer_text(report->out, "type,time,elapsed,calibrated,cpu,state");
+    buffer_printf(report->out, "type,time,elapsed,calibrated,%s,state",
+                  level_names[report->run->by]);
     for (int i = 0; i < COLUMN_COUNT; i++)
         buffer_printf(report->out, ",%s", columns[i].name);
     buffer_text(report->out, ",reason\n");

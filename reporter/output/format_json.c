@@ -3,15 +3,28 @@
 
 #include "common/clock.h"
 #include "common/json.h"
+#include "common/version.h"
+#include "reporter/output/events_json.h"
 #include "reporter/output/format.h"
 
 #include <math.h>
+
+static void put_group(Buffer *out, const Group *group)
+{
+    const int32_t ids[] = {group->place.core, group->place.socket, group->place.node};
+    for (size_t i = 0; i < COUNT_OF(ids); i++)
+        if (ids[i] >= 0)
+            json_fixed(out, level_names[BY_CORE + i], ids[i], 0);
+    json_text(out, "cpu_list", group->cpu_list);
+}
 
 /* Leaves the object open. */
 static void put_row(Buffer *out, const char *key, const Row *row)
 {
     json_raw(out, key, "{");
     json_fixed(out, "cpu", row->cpu == CPU_ALL ? (double)NAN : row->cpu, 0);
+    if (row->group)
+        put_group(out, row->group);
     json_text(out, "state", state_name(row->state));
     if (row->reason)
         json_text(out, "reason", row->reason);
@@ -62,15 +75,55 @@ void json_reading(Buffer *out, const char *type, const Reading *reading, JsonDet
         buffer_text(out, "}");
     }
     buffer_text(out, "]");
+    if (reading->who.count)
+        json_who(out, &reading->who, to_seconds(reading->elapsed_ns));
+    if (*reading->phase && strcmp(type, "interval") == 0)
+        json_text(out, "phase", reading->phase);
     json_end_line(out);
 }
 
-void json_baseline(Buffer *out, const Baseline *baseline)
+static void put_baseline(Buffer *out, const Baseline *baseline)
 {
     bool known = baseline_known(baseline);
     json_figure(out, "score", known ? baseline->score : NAN);
     json_figure(out, "floor", known ? 100 - baseline->free_pct : NAN);
     json_figure(out, "noise", known ? baseline->noise_pct : NAN);
+}
+
+static void put_id(Buffer *out, const char *key, int32_t id)
+{
+    json_fixed(out, key, id < 0 ? (double)NAN : id, 0);
+}
+
+void json_run(Buffer *out, const Run *run)
+{
+    json_begin_line(out, "run");
+    json_fixed(out, "version", RECORDING_VERSION, 0);
+    json_text(out, "dtop", DTOP_VERSION);
+    json_text(out, "host", run->host);
+    json_text(out, "kernel", run->kernel);
+    json_text(out, "cpu_model", run->cpu_model);
+    json_text(out, "set", run->set);
+    json_text(out, "yielding", run->yielding);
+    json_fixed(out, "interval", to_seconds(run->interval_ns), 6);
+    json_text(out, "basis", run->score_basis ? "score" : "time");
+    json_flag(out, "gap_counts", run->has_gaps);
+    json_flag(out, "who", run->has_who);
+    json_text(out, "who_by", who_by_names[run->who_by]);
+    json_flag(out, "traced", run->traced);
+    json_figure(out, "spikes_us", run->spike_ns ? (double)run->spike_ns / NS_PER_US : NAN);
+    json_raw(out, "cpus", "[");
+    for (const RunCpu *cpu = run->cpus; cpu < run->cpus + run->count; cpu++) {
+        json_raw(out, NULL, "{");
+        json_fixed(out, "cpu", cpu->id, 0);
+        put_id(out, "core", cpu->place.core);
+        put_id(out, "socket", cpu->place.socket);
+        put_id(out, "node", cpu->place.node);
+        put_baseline(out, &cpu->baseline);
+        buffer_text(out, "}");
+    }
+    buffer_text(out, "]");
+    json_end_line(out);
 }
 
 static void put_reading(Report *report, const Reading *reading)
@@ -96,12 +149,25 @@ static void put_calibration(Report *report, const char *path)
             continue;
         json_raw(out, NULL, "{");
         json_fixed(out, "cpu", cpu->id, 0);
-        json_baseline(out, &cpu->baseline);
+        put_baseline(out, &cpu->baseline);
         buffer_text(out, "}");
     }
     buffer_text(out, "]");
     json_end_line(out);
 }
 
-const Format format_json = {
-    .reading = put_reading, .summary = put_summary, .calibrated = put_calibration};
+static void put_events(Report *report, const Events *events)
+{
+    json_events(report->out, events, false);
+}
+
+static void end(Report *report)
+{
+    json_phase_totals(report->out, &report->phase_totals);
+}
+
+const Format format_json = {.events = put_events,
+                            .reading = put_reading,
+                            .summary = put_summary,
+                            .end = end,
+                            .calibrated = put_calibration};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/buffer.h"
-#include "reporter/model/reading.h"
+#include "reporter/model/run.h"
 
 typedef enum {
     JSON_PLAIN,
@@ -13,5 +13,5 @@ typedef enum {
 /* One line. */
 void json_reading(Buffer *out, const char *type, const Reading *reading, JsonDetail detail);
 
-/* The members score, floor and noise. */
-void json_baseline(Buffer *out, const Baseline *baseline);
+/* The line that describes a run. */
+void json_run(Buffer *out, const Run *run);

@@ -10,7 +10,7 @@ typedef enum { EXTRA_STATE, EXTRA_MEASURED, EXTRA_BUSY, EXTRA_COUNT } Extra;
 
 /* What is kept for each CPU between readings. */
 typedef struct {
-    char labels[SET_NAME_LIMIT + 24];
+    char labels[SET_NAME_LIMIT + 56];
     size_t labels_size;
     double extra[EXTRA_COUNT];
 } Series;
@@ -20,10 +20,16 @@ static void begin(Report *report)
     const Run *run = report->run;
     Series *series = report->state = must(calloc(run->count, sizeof *series));
     /* A set's name holds nothing that needs escaping. */
-    for (uint32_t i = 0; i < run->count; i++)
-        series[i].labels_size =
-            (size_t)snprintf(series[i].labels, sizeof series[i].labels, "{cpu=\"%u\",set=\"%s\"} ",
-                             run->cpus[i].id, run->set);
+    for (uint32_t i = 0; i < run->count; i++) {
+        const Group *group = run->cpus[i].group;
+        AUTO_FREE char *ids =
+            !group ? text_format("cpu=\"%u\"", run->cpus[i].id)
+            : run->by == BY_CORE
+                ? text_format("core=\"%d\",socket=\"%d\"", group->place.core, group->place.socket)
+                : text_format("%s=\"%s\"", level_names[run->by], group->label);
+        series[i].labels_size = (size_t)snprintf(series[i].labels, sizeof series[i].labels,
+                                                 "{%s,set=\"%s\"} ", ids, run->set);
+    }
 }
 
 static void put_heading(Buffer *out, const char *name, const char *help)
@@ -82,12 +88,56 @@ static void put_extras(Buffer *out, Series *series, const Reading *reading)
     }
 }
 
+static void put_named(Buffer *out, const char *metric, const char *set, const WhoRow *row,
+                      double value)
+{
+    if (isnan(value))
+        return;
+    buffer_printf(out, "%s{kind=\"%s\",name=\"", metric, who_kind_names[row->kind]);
+    for (const char *at = row->name; *at; at++) {
+        if (*at == '"' || *at == '\\')
+            buffer_text(out, "\\");
+        buffer_bytes(out, at, 1);
+    }
+    buffer_printf(out, "\",set=\"%s\"} ", set);
+    buffer_number(out, value, 0, 5, "NaN");
+    buffer_text(out, "\n");
+}
+
+/* A series for each pid would never end, so tasks of one name are summed, and only the largest
+ * kept. */
+static void put_who(Buffer *out, const char *set, const Reading *reading)
+{
+    enum { MOST_TASKS = 20 };
+    CLEANUP(who_free) WhoList tasks = {0};
+    CLEANUP(who_free) WhoList shown = {0};
+    for (uint32_t i = 0; i < reading->who.count; i++) {
+        WhoRow row = reading->who.rows[i];
+        row.pid = 0;
+        who_add(row.kind == WHO_TASK ? &tasks : &shown, &row);
+    }
+    who_fold(&tasks, MOST_TASKS, 0);
+    who_add_all(&shown, &tasks, 1);
+
+    double elapsed_s = to_seconds(reading->elapsed_ns);
+    put_heading(out, "dtop_who_cpu_ratio", "CPUs in use, by who had the time.");
+    for (uint32_t i = 0; i < shown.count; i++)
+        put_named(out, "dtop_who_cpu_ratio", set, &shown.rows[i],
+                  shown.rows[i].seconds / elapsed_s);
+    put_heading(out, "dtop_who_events_per_second", "Interrupts, or turns on a CPU.");
+    for (uint32_t i = 0; i < shown.count; i++)
+        put_named(out, "dtop_who_events_per_second", set, &shown.rows[i],
+                  shown.rows[i].count / elapsed_s);
+}
+
 static void put_reading(Report *report, const Reading *reading)
 {
     Buffer *out = report->out;
     const char *set = report->run->set;
     put_columns(out, report->state, reading);
     put_extras(out, report->state, reading);
+    if (reading->who.count)
+        put_who(out, set, reading);
     put_heading(out, "dtop_calibrated", "Whether every CPU has a calibration.");
     buffer_printf(out, "dtop_calibrated{set=\"%s\"} %d\n", set, reading->calibrated);
     put_heading(out, "dtop_reading_timestamp_seconds", "When the latest reading ended.");

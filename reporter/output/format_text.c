@@ -3,6 +3,7 @@
 
 #include "common/clock.h"
 #include "common/segment/gaps.h"
+#include "reporter/output/events_text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -18,6 +19,11 @@ static bool shows_milliseconds(const Report *report)
 static int label_width(const Report *report)
 {
     return shows_milliseconds(report) ? 12 : 8;
+}
+
+static int id_width(const Report *report)
+{
+    return report->run->by == BY_CPU ? 4 : 6;
 }
 
 /* The mode's figure stands where util does, and the other of the two is left out. */
@@ -39,7 +45,8 @@ static void begin(Report *report)
         buffer_text(out, "not calibrated\n");
     else
         buffer_printf(out, "calibration noise: %.3f points\n", noise_pct);
-    buffer_printf(out, "%-*s %4s", label_width(report), "time", "cpu");
+    buffer_printf(out, "%-*s %*s", label_width(report), "time", id_width(report),
+                  level_names[run->by]);
     for (int i = 0; i < COLUMN_COUNT; i++) {
         const Column *column = shown_column(report, i);
         if (column)
@@ -52,7 +59,7 @@ static void put_row(const Report *report, const char *label, const Row *row)
 {
     Buffer *out = report->out;
     buffer_text(out, label);
-    put_cpu(out, row, 5, "all");
+    put_cpu(out, row, id_width(report) + 1, "all");
     for (int i = 0; i < COLUMN_COUNT; i++) {
         const Column *column = shown_column(report, i);
         if (!column)
@@ -72,21 +79,19 @@ static void put_row(const Report *report, const char *label, const Row *row)
 
 static void put_rows(const Report *report, const char *label, const Reading *reading)
 {
-    put_row(report, label, &reading->all);
+    if (reading->count > 1)
+        put_row(report, label, &reading->all);
     for (uint32_t i = 0; i < reading->count; i++)
         put_row(report, label, &reading->cpus[i]);
+    if (reading->who.count)
+        text_who(report->out, &reading->who, to_seconds(reading->elapsed_ns));
 }
 
 static void put_reading(Report *report, const Reading *reading)
 {
-    char label[32];
-    time_t seconds = reading->time_ns / NS_PER_S;
-    struct tm local;
-    size_t length = strftime(label, sizeof label, "%T", localtime_r(&seconds, &local));
-    if (shows_milliseconds(report))
-        snprintf(label + length, sizeof label - length, ".%03d",
-                 (int)(reading->time_ns % NS_PER_S / NS_PER_MS));
-    put_rows(report, label, reading);
+    CLEANUP(buffer_free) Buffer label = {0};
+    text_clock(&label, reading->time_ns, shows_milliseconds(report) ? 3 : 0);
+    put_rows(report, buffer_string(&label), reading);
 }
 
 /* A line for each power of two. Bars are logarithmic, so that the rare long gaps show. */
@@ -113,12 +118,13 @@ static void put_histogram(Buffer *out, const GapCounts *counts, uint64_t total)
 static void put_gaps(const Report *report, const Reading *reading)
 {
     Buffer *out = report->out;
-    buffer_printf(out, "\n%4s %10s %10s %10s %10s %10s\n", "cpu", "gaps", "p50_us", "p99_us",
-                  "p99.9_us", "max_us");
+    buffer_printf(out, "\n%*s %10s %10s %10s %10s %10s\n", id_width(report),
+                  level_names[report->run->by], "gaps", "p50_us", "p99_us", "p99.9_us", "max_us");
     for (uint32_t i = 0; i < reading->count; i++) {
         GapStats stats = reading_gapstats(reading, i);
         const double lengths_us[] = {stats.p50_us, stats.p99_us, stats.p999_us, stats.max_us};
-        buffer_printf(out, "%4d %10" PRIu64, reading->cpus[i].cpu, stats.count);
+        put_cpu(out, &reading->cpus[i], id_width(report), "");
+        buffer_printf(out, " %10" PRIu64, stats.count);
         for (size_t j = 0; j < COUNT_OF(lengths_us); j++) {
             buffer_text(out, " ");
             buffer_number(out, lengths_us[j], 10, 1, "-");
@@ -126,7 +132,10 @@ static void put_gaps(const Report *report, const Reading *reading)
         buffer_text(out, "\n");
     }
     for (uint32_t i = 0; i < reading->count; i++) {
-        buffer_printf(out, "\nCPU %d: gaps by length in us (log scale)\n", reading->cpus[i].cpu);
+        buffer_printf(out, "\n%s ",
+                      report->run->by == BY_CPU ? "CPU" : level_names[report->run->by]);
+        put_cpu(out, &reading->cpus[i], 0, "");
+        buffer_text(out, ": gaps by length in us (log scale)\n");
         put_histogram(out, &reading->gaps[i], reading_gapstats(reading, i).count);
     }
 }
@@ -155,5 +164,19 @@ static void put_calibration(Report *report, const char *path)
     buffer_printf(report->out, "Stored in %s\n", shown);
 }
 
-const Format format_text = {
-    .begin = begin, .reading = put_reading, .summary = put_summary, .calibrated = put_calibration};
+static void put_events(Report *report, const Events *events)
+{
+    text_events(report->out, events);
+}
+
+static void end(Report *report)
+{
+    text_phase_totals(report->out, &report->phase_totals);
+}
+
+const Format format_text = {.begin = begin,
+                            .events = put_events,
+                            .reading = put_reading,
+                            .summary = put_summary,
+                            .end = end,
+                            .calibrated = put_calibration};

@@ -6,7 +6,6 @@
 
 typedef struct {
     Feed feed; /* first, so that a Feed is one of these */
-    Feed *source;
     Sink *sink;
     bool begun, failed;
 } Recorder;

@@ -8,5 +8,8 @@ cc_library(
         "//reporter/cli:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = ["//reporter/model"],
+    deps = [
+        "//reporter/model",
+        "//reporter/who",
+    ],
 )

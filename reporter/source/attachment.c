@@ -1,6 +1,7 @@
 #include "reporter/source/attachment.h"
 
 #include "common/segment/attach.h"
+#include "common/sys/choice.h"
 
 #include <stdio.h>
 
@@ -23,12 +24,7 @@ static bool find_cpus(Segment *segment, const SetRequest *request, CpuSet *cpus,
     Error ignored;
     if (set_find(segment, request->name, &ignored) != SET_RUNNING)
         *segment = SEGMENT_CLOSED;
-    CpuSet permitted = cpus_permitted();
-    CpuSet pool = request->cpus ? (CpuSet){0} : cpus_listed("isolated");
-    CpuSet allowed = cpus_allowed();
-    for (size_t i = 0; i < COUNT_OF(pool.words); i++)
-        pool.words[i] = permitted.words[i] & (~pool.words[i] | allowed.words[i]);
-    return cpus_select(request->cpus ? request->cpus : "all", &pool, &permitted, cpus, error);
+    return choose_cpus(request->cpus, cpus, error);
 }
 
 bool attachment_is_passive(const Attachment *attachment)
@@ -57,6 +53,17 @@ bool attachment_open(Attachment *attachment, const SetRequest *request, Error *e
     for (uint32_t i = 0; i < run->count; i++)
         run->cpus[i] = (RunCpu){sampler->probes[i].cpu, PLACE_UNKNOWN};
     return true;
+}
+
+void run_describe_machine(Run *run)
+{
+    Conditions here = conditions_here("");
+    gethostname(run->host, sizeof run->host - 1);
+    text_make_printable(run->host);
+    snprintf(run->kernel, sizeof run->kernel, "%s", here.kernel);
+    snprintf(run->cpu_model, sizeof run->cpu_model, "%s", here.cpu_model);
+    for (uint32_t i = 0; i < run->count; i++)
+        run->cpus[i].place = topology_of(run->cpus[i].id);
 }
 
 void attachment_close(Attachment *attachment)

@@ -19,5 +19,8 @@ bool attachment_is_passive(const Attachment *attachment);
 /* To be closed whatever the result. */
 bool attachment_open(Attachment *attachment, const SetRequest *request, Error *error);
 
+/* Fills in the run's host, kernel, CPU model and places. */
+void run_describe_machine(Run *run);
+
 /* If the set ends with us, waits until it has. */
 void attachment_close(Attachment *attachment);

@@ -1,65 +1,28 @@
 #include "reporter/source/decode.h"
 
 #include "common/clock.h"
+#include "reporter/source/decode_events.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-/* Times in nanoseconds, and the sum of two, must fit 64 bits. */
-#define MOST_SECONDS 4.6e9
-#define MOST_FIGURE 1e15
-
-/* NAN for null or no such member. */
-static bool optional(const json_t *object, const char *key, double least, double most,
-                     double *value, Error *error)
-{
-    const json_t *member = json_object_get(object, key);
-    *value = json_is_number(member) ? json_number_value(member) : NAN;
-    return !member || json_is_null(member) || (*value >= least && *value <= most) ||
-           fail(error, "'%s' is not a number from %g to %g", key, least, most);
-}
-
-static bool required(const json_t *object, const char *key, double least, double most,
-                     double *value, Error *error)
-{
-    return optional(object, key, least, most, value, error) &&
-           (!isnan(*value) || fail(error, "'%s' is missing", key));
-}
-
-static int64_t to_ns(double seconds)
-{
-    return llround(seconds * 1e6) * NS_PER_US;
-}
-
-static const char *text_of(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-static void copy_text(const json_t *object, const char *key, char *to, size_t size)
-{
-    snprintf(to, size, "%s", text_of(object, key));
-    text_make_printable(to);
-}
-
 static bool decode_cpu(const json_t *entry, RunCpu *cpu, Error *error)
 {
     static const char *const keys[] = {"core", "socket", "node"};
     double ids[COUNT_OF(keys)];
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (!optional(entry, keys[i], -1, INT32_MAX, &ids[i], error))
+        if (!field_optional(entry, keys[i], -1, INT32_MAX, &ids[i], error))
             return false;
         ids[i] = isnan(ids[i]) ? -1 : ids[i];
     }
     cpu->place = (Place){(int32_t)ids[0], (int32_t)ids[1], (int32_t)ids[2]};
     Baseline *baseline = &cpu->baseline;
     double floor_pct = NAN;
-    if (!optional(entry, "score", 0, MOST_FIGURE, &baseline->score, error) ||
-        !optional(entry, "floor", -1, 99, &floor_pct, error) ||
-        !optional(entry, "noise", 0, 100, &baseline->noise_pct, error))
+    if (!field_optional(entry, "score", 0, MOST_FIGURE, &baseline->score, error) ||
+        !field_optional(entry, "floor", -1, 99, &floor_pct, error) ||
+        !field_optional(entry, "noise", 0, 100, &baseline->noise_pct, error))
         return false;
     /* A reading gives only the noise, which is all that a format asks of a calibration. */
     baseline->free_pct = isnan(baseline->noise_pct) ? 0 : 100 - (isnan(floor_pct) ? 0 : floor_pct);
@@ -77,7 +40,8 @@ static bool decode_cpus(const json_t *line, Run *run, Error *error)
     for (size_t i = 0; i < count; i++) {
         const json_t *entry = json_array_get(entries, i);
         double id = 0;
-        if (!required(entry, "cpu", i ? run->cpus[i - 1].id + 1 : 0, CPU_LIMIT - 1, &id, error) ||
+        if (!field_required(entry, "cpu", i ? run->cpus[i - 1].id + 1 : 0, CPU_LIMIT - 1, &id,
+                            error) ||
             !decode_cpu(entry, &run->cpus[i], error))
             return false;
         run->cpus[i].id = (uint32_t)id;
@@ -89,35 +53,43 @@ bool decode_run(const json_t *line, Run *run, Error *error)
 {
     double version = 0;
     double interval_s = 0;
-    if (!required(line, "version", 1, INT32_MAX, &version, error))
+    double spikes_us = 0;
+    if (!field_required(line, "version", 1, INT32_MAX, &version, error))
         return false;
     if (version > RECORDING_VERSION)
         return fail(error,
                     "recording format %g is newer than this dtop, which reads %d; upgrade dtop",
                     version, RECORDING_VERSION);
-    if (!required(line, "interval", 1e-3, MOST_SECONDS, &interval_s, error) ||
-        !segment_name_valid(text_of(line, "set"), error))
+    if (!field_required(line, "interval", 1e-3, MOST_SECONDS, &interval_s, error) ||
+        !field_optional(line, "spikes_us", 1, MOST_FIGURE, &spikes_us, error) ||
+        !segment_name_valid(field_text(line, "set"), error))
         return false;
-    run->interval_ns = to_ns(interval_s);
-    run->score_basis = strcmp(text_of(line, "basis"), "score") == 0;
+    run->interval_ns = field_to_ns(interval_s);
+    run->score_basis = strcmp(field_text(line, "basis"), "score") == 0;
     run->has_gaps = json_is_true(json_object_get(line, "gap_counts"));
-    copy_text(line, "set", run->set, sizeof run->set);
-    copy_text(line, "host", run->host, sizeof run->host);
-    copy_text(line, "kernel", run->kernel, sizeof run->kernel);
-    copy_text(line, "cpu_model", run->cpu_model, sizeof run->cpu_model);
-    copy_text(line, "yielding", run->yielding, sizeof run->yielding);
+    size_t who_by = field_choice(line, "who_by", who_by_names, WHO_GROUPINGS);
+    run->has_who = json_is_true(json_object_get(line, "who"));
+    run->traced = json_is_true(json_object_get(line, "traced"));
+    run->who_by = (WhoBy)(who_by % WHO_GROUPINGS);
+    run->spike_ns = isnan(spikes_us) ? 0 : llround(spikes_us * NS_PER_US);
+    field_copy_printable(line, "set", run->set, sizeof run->set);
+    field_copy_printable(line, "host", run->host, sizeof run->host);
+    field_copy_printable(line, "kernel", run->kernel, sizeof run->kernel);
+    field_copy_printable(line, "cpu_model", run->cpu_model, sizeof run->cpu_model);
+    field_copy_printable(line, "yielding", run->yielding, sizeof run->yielding);
     return decode_cpus(line, run, error);
 }
 
 bool decode_run_of_reading(const json_t *line, Run *run, Error *error)
 {
     double elapsed_s = 0;
-    if (!required(line, "elapsed", 0, MOST_SECONDS, &elapsed_s, error))
+    if (!field_required(line, "elapsed", 0, MOST_SECONDS, &elapsed_s, error))
         return false;
     /* People choose intervals of two significant digits, and a reading is a little off. */
     elapsed_s = fmax(elapsed_s, 1e-3);
     double unit_s = pow(10, floor(log10(elapsed_s)) - 1);
-    *run = (Run){.set = "default", .interval_ns = to_ns(round(elapsed_s / unit_s) * unit_s)};
+    *run = (Run){.set = "default", .interval_ns = field_to_ns(round(elapsed_s / unit_s) * unit_s)};
+    run->has_who = json_is_array(json_object_get(line, "who"));
     return decode_cpus(line, run, error);
 }
 
@@ -133,18 +105,18 @@ static const char *keep_reason(const char *text, char *room)
 
 static bool decode_row(const json_t *entry, double elapsed_s, Row *row, char *reason, Error *error)
 {
-    const char *state = text_of(entry, "state");
+    const char *state = field_text(entry, "state");
     for (row->state = STATE_OK; strcmp(state, state_name(row->state)) != 0; row->state++)
         if (row->state == STATE_NONE)
             return fail(error, "'state' is not ok, coarse or none");
     bool none = row->state == STATE_NONE;
-    row->reason = none ? keep_reason(text_of(entry, "reason"), reason) : NULL;
+    row->reason = none ? keep_reason(field_text(entry, "reason"), reason) : NULL;
     for (int i = 0; i < COLUMN_COUNT; i++)
-        if (!(none || i > COLUMN_STEAL ? optional : required)(entry, columns[i].name, -MOST_FIGURE,
-                                                              MOST_FIGURE, &row->value[i], error))
+        if (!(none || i > COLUMN_STEAL ? field_optional : field_required)(
+                entry, columns[i].name, -MOST_FIGURE, MOST_FIGURE, &row->value[i], error))
             return false;
-    if (!optional(entry, "measured_s", 0, MOST_SECONDS, &row->span_s, error) ||
-        !optional(entry, "busy_s", 0, MOST_SECONDS, &row->lost_s, error))
+    if (!field_optional(entry, "measured_s", 0, MOST_SECONDS, &row->span_s, error) ||
+        !field_optional(entry, "busy_s", 0, MOST_SECONDS, &row->lost_s, error))
         return false;
     if (isnan(row->span_s))
         row->span_s = none ? 0 : fmax(elapsed_s * (1 - row->value[COLUMN_STEAL] / 100), 0);
@@ -165,14 +137,17 @@ bool decode_reading(const json_t *line, const Run *run, Reading *reading, Reason
     double time_s = 0;
     double elapsed_s = 0;
     double start_s = 0;
-    if (!required(line, "time", 0, MOST_SECONDS, &time_s, error) ||
-        !required(line, "elapsed", 0, MOST_SECONDS, &elapsed_s, error) ||
-        !optional(line, "monotonic_start", 0, MOST_SECONDS, &start_s, error))
+    if (!field_required(line, "time", 0, MOST_SECONDS, &time_s, error) ||
+        !field_required(line, "elapsed", 0, MOST_SECONDS, &elapsed_s, error) ||
+        !field_optional(line, "monotonic_start", 0, MOST_SECONDS, &start_s, error))
         return false;
-    reading->time_ns = to_ns(time_s);
-    reading->elapsed_ns = to_ns(elapsed_s);
-    reading->start_ns = isnan(start_s) ? reading->start_ns : to_ns(start_s);
+    reading->time_ns = field_to_ns(time_s);
+    reading->elapsed_ns = field_to_ns(elapsed_s);
+    reading->start_ns = isnan(start_s) ? reading->start_ns : field_to_ns(start_s);
     reading->calibrated = json_is_true(json_object_get(line, "calibrated"));
+    field_copy_printable(line, "phase", reading->phase, sizeof reading->phase);
+    if (!decode_who(line, elapsed_s, &reading->who, error))
+        return false;
     const json_t *entries = json_object_get(line, "cpus");
     if (json_array_size(entries) != run->count)
         return fail(error, "it has %zu CPUs, but the run has %u", json_array_size(entries),

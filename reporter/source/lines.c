@@ -1,5 +1,6 @@
 #include "reporter/source/lines.h"
 
+#include "common/file.h"
 #include "common/signals.h"
 
 #include <fcntl.h>
@@ -23,11 +24,8 @@ bool lines_open(Lines *lines, const char *path, bool may_go_back, Error *error)
     lines->next.offset = MAX(offset, 0);
     if (lines->seekable || !may_go_back)
         return true;
-    const char *chosen = getenv("TMPDIR");
-    const char *directory = chosen && *chosen ? chosen : P_tmpdir;
-    lines->spool_fd = open(directory, O_TMPFILE | O_RDWR | O_APPEND | O_CLOEXEC, 0600);
-    return lines->spool_fd >= 0 ||
-           fail_errno(error, "cannot keep a copy of the pipe in %s", directory);
+    lines->spool_fd = file_open_scratch(error);
+    return lines->spool_fd >= 0;
 }
 
 void lines_close(Lines *lines)

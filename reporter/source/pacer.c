@@ -4,8 +4,6 @@
 #include "common/clock.h"
 #include "common/signals.h"
 
-#include <poll.h>
-
 /*
  * Longer than the default interval, which so costs no extra wake-up. It also bounds the delay of
  * a signal that comes just before we sleep.
@@ -17,16 +15,18 @@ Pacer pacer_start(int64_t interval_ns)
     return (Pacer){interval_ns, clock_ns(CLOCK_MONOTONIC) + interval_ns};
 }
 
-static void sleep_until(int64_t due_ns, int wake_fd)
+void wake_sleep(Wake *wake, int64_t due_ns)
 {
     int64_t present_ns = clock_ns(CLOCK_MONOTONIC);
-    int64_t length_ns = MAX(MIN(due_ns - present_ns, LOOK_AROUND_NS), 0);
-    struct timespec length = to_timespec(length_ns);
-    struct timespec end = to_timespec(present_ns + length_ns);
-    if (wake_fd >= 0)
-        ppoll(&(struct pollfd){wake_fd, POLLIN, 0}, 1, &length, NULL);
+    int64_t end_ns =
+        MIN(MIN(due_ns, wake->at_ns ? wake->at_ns : due_ns), present_ns + LOOK_AROUND_NS);
+    struct timespec length = to_timespec(MAX(end_ns - present_ns, 0));
+    /* A poll may end a thousandth late, and so is for descriptors only. */
+    if (wake->count > 1 || (wake->count == 1 && wake->fds[0].fd >= 0))
+        wake->came = ppoll(wake->fds, wake->count, &length, NULL) > 0;
     else
-        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &end, NULL);
+        sleep_until(end_ns);
+    wake->came |= end_ns == wake->at_ns && clock_ns(CLOCK_MONOTONIC) >= end_ns;
 }
 
 bool pacer_due(Pacer *pacer, int64_t present_ns)
@@ -39,10 +39,10 @@ bool pacer_due(Pacer *pacer, int64_t present_ns)
     return late_ns >= 0;
 }
 
-Next pacer_wait(Pacer *pacer, int wake_fd)
+Next pacer_wait(Pacer *pacer, Wake *wake)
 {
     if (!signals_stop_requested())
-        sleep_until(pacer->due_ns, wake_fd);
+        wake_sleep(wake, pacer->due_ns);
     if (signals_stop_requested())
         return NEXT_STOPPED;
     return pacer_due(pacer, clock_ns(CLOCK_MONOTONIC)) ? NEXT_READY : NEXT_WOKEN;

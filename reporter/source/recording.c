@@ -1,6 +1,7 @@
 #include "reporter/source/recording.h"
 
 #include "common/signals.h"
+#include "reporter/source/decode_events.h"
 
 #include <ctype.h>
 
@@ -80,9 +81,9 @@ bool recording_open(Recording *recording, const char *path, GapUse gaps, bool ma
     Run *run = &recording->run;
     if (!lines_open(&recording->lines, path, may_go_back, error))
         return false;
+    recording->at_start.line = recording->lines.next;
     while (!run->cpus) {
         json_auto_t *object = NULL;
-        recording->at_start.line = recording->lines.next;
         if (!read_object(recording, &object, error))
             return false;
         if (!object)
@@ -90,7 +91,8 @@ bool recording_open(Recording *recording, const char *path, GapUse gaps, bool ma
         recording->described = is_type(object, "run");
         if (is_type(object, "interval"))
             recording->pending = json_incref(object);
-        if ((recording->described && !decode_run(object, run, error)) ||
+        if (!decode_event(object, &recording->events, error) ||
+            (recording->described && !decode_run(object, run, error)) ||
             (recording->pending && !decode_run_of_reading(object, run, error)))
             return lines_blame(&recording->lines, error);
     }
@@ -110,6 +112,7 @@ void recording_close(Recording *recording)
     run_free(&recording->run);
     reading_close(&recording->latest);
     reading_close(&recording->summary);
+    events_clear(&recording->events);
     free(recording->reasons);
     json_decref(recording->pending);
 }
@@ -127,13 +130,30 @@ static bool take_line(Recording *recording, const json_t *object, Error *error)
                               error);
     }
     if (!is_type(object, "interval"))
-        return true;
+        return decode_event(object, &recording->events, error);
     recording->summary_is_last = false;
+    events_move(&recording->latest.events, &recording->events);
     recording->latest.start_ns = recording->offset_ns;
     return decode_reading(object, run, &recording->latest, recording->reasons, error) &&
            (!__builtin_add_overflow(recording->offset_ns, recording->latest.elapsed_ns,
                                     &recording->offset_ns) ||
             fail(error, "the readings add up to centuries"));
+}
+
+/* The output of -o json has no monotonic clock. Its readings count from 0, and events with them. */
+static void place(const Reading *reading, int64_t time_ns, int64_t *start_ns)
+{
+    int64_t into_ns = time_ns - reading->time_ns + reading->elapsed_ns;
+    if (*start_ns < 0 && __builtin_add_overflow(reading->start_ns, into_ns, start_ns))
+        *start_ns = 0;
+}
+
+static void place_events(const Reading *reading, Events *events)
+{
+    for (uint32_t i = 0; i < events->spike_count; i++)
+        place(reading, events->spikes[i].time_ns, &events->spikes[i].start_ns);
+    for (uint32_t i = 0; i < events->phase_count; i++)
+        place(reading, events->phases[i].time_ns, &events->phases[i].start_ns);
 }
 
 Next recording_read(Recording *recording, Error *error)
@@ -145,14 +165,18 @@ Next recording_read(Recording *recording, Error *error)
             return NEXT_FAILED;
         if (signals_stop_requested())
             return NEXT_STOPPED;
-        if (!object)
+        if (!object) {
+            place_events(&recording->latest, &recording->events);
             return NEXT_ENDED;
+        }
         if (!take_line(recording, object, error)) {
             lines_blame(&recording->lines, error);
             return NEXT_FAILED;
         }
-        if (is_type(object, "interval"))
+        if (is_type(object, "interval")) {
+            place_events(&recording->latest, &recording->latest.events);
             return NEXT_READY;
+        }
     }
 }
 
@@ -182,5 +206,6 @@ void recording_go_back(Recording *recording, Bookmark bookmark)
     json_decref(recording->pending);
     recording->pending = NULL;
     recording->offset_ns = bookmark.offset_ns;
+    events_clear(&recording->events);
     lines_go_back(&recording->lines, bookmark.line);
 }

@@ -17,6 +17,7 @@ typedef struct {
     Run run;
     bool described; /* by a first line, so that it must end with a summary */
     Reading latest, summary;
+    Events events; /* since the latest reading */
     Reason *reasons;
     int64_t offset_ns;
     json_t *pending;   /* a first reading, which has stood in for the description */

@@ -4,15 +4,14 @@
 
 #include <math.h>
 
-static bool choose_cpus(ReplayFeed *replay, Error *error)
+static bool choose_recorded_cpus(ReplayFeed *replay, Error *error)
 {
     const Run *recorded = &replay->recording.run;
     const char *list = replay->request.cpus ? replay->request.cpus : "all";
     AUTO_FREE char *recorded_list = run_cpu_list(recorded);
-    CpuSet present;
+    CpuSet present = run_cpus(recorded);
     CpuSet wanted;
-    if (!cpus_parse(recorded_list, &(CpuSet){0}, &present, error) ||
-        !cpus_parse(list, &present, &wanted, error))
+    if (!cpus_parse(list, &present, &wanted, error))
         return false;
     if (cpus_count(&wanted) == 0 || cpus_first_outside(&wanted, &present) >= 0)
         return fail(error, "%s has CPUs %s, not all of %s", replay->recording.lines.name,
@@ -40,18 +39,42 @@ static void rebase(Row *row, bool score_basis)
         *row = row_without_reading(row->cpu, "the score basis needs a calibrated score");
 }
 
+/* Names and the costs of phases are sums over all the recorded CPUs, and say nothing of a part. */
+static bool has_all_cpus(const ReplayFeed *replay)
+{
+    return replay->run.count == replay->recording.run.count;
+}
+
+static void select_events(const ReplayFeed *replay, const Events *recorded, Events *selected)
+{
+    events_clear(selected);
+    selected->spikes_missed = recorded->spikes_missed;
+    for (uint32_t i = 0; i < recorded->spike_count; i++) {
+        const Spike *spike = &recorded->spikes[i];
+        if (run_index_of(&replay->run, spike->cpu) >= 0 &&
+            spike->length_us * NS_PER_US >= (double)replay->request.spike_ns)
+            events_add_spike(selected, spike);
+    }
+    for (uint32_t i = 0; has_all_cpus(replay) && i < recorded->phase_count; i++)
+        events_add_phase(selected, &recorded->phases[i]);
+}
+
 static const Reading *select_from(ReplayFeed *replay, const Reading *recorded)
 {
     const ReplayRequest *request = &replay->request;
     const Recording *recording = &replay->recording;
     bool same_basis = !request->sets_basis ||
                       (recording->described && request->score_basis == recording->run.score_basis);
-    if (same_basis && replay->run.count == recorded->count)
+    if (same_basis && has_all_cpus(replay) && !request->spike_ns)
         return recorded;
     Reading *selected = &replay->selected;
     selected->time_ns = recorded->time_ns;
     selected->start_ns = recorded->start_ns;
     selected->elapsed_ns = recorded->elapsed_ns;
+    memcpy(selected->phase, recorded->phase, sizeof selected->phase);
+    select_events(replay, &recorded->events, &selected->events);
+    if (replay->run.has_who)
+        who_copy(&selected->who, &recorded->who);
     selected->calibrated = !isnan(run_noise_pct(&replay->run));
     for (uint32_t i = 0; i < selected->count; i++) {
         selected->cpus[i] = recorded->cpus[replay->chosen[i]];
@@ -82,13 +105,19 @@ static Next read_selected(ReplayFeed *replay, const Reading **reading, Error *er
     return NEXT_READY;
 }
 
-/* A group ends at the reading that ends nearest to a multiple of the interval, or fills most of
+/* Which multiple of the interval has been passed, half a reading after `offset_ns`. */
+static int64_t multiple_at(int64_t offset_ns, int64_t reading_ns, int64_t interval_ns)
+{
+    /* In halves, so that the sum cannot overflow. */
+    return (offset_ns / 2 + MIN(reading_ns, interval_ns) / 4) / (interval_ns / 2);
+}
+
+/* A group ends with the reading that ends nearest to a multiple of the interval, or fills most of
  * one. */
 static Next read_group(ReplayFeed *replay, const Reading **reading, Error *error)
 {
-    const Recording *recording = &replay->recording;
     int64_t interval_ns = replay->run.interval_ns;
-    int64_t first_half_ns = 0;
+    int64_t first_multiple = 0;
     merge_clear(&replay->group);
     for (bool full = false; !full;) {
         Next step = read_selected(replay, reading, error);
@@ -97,13 +126,13 @@ static Next read_group(ReplayFeed *replay, const Reading **reading, Error *error
         if (step != NEXT_READY)
             return step;
         merge_add(&replay->group, *reading);
-        int64_t half_ns = MIN((*reading)->elapsed_ns, interval_ns) / 2;
-        first_half_ns = replay->group.parts == 1 ? half_ns : first_half_ns;
-        int64_t end_ns = recording->offset_ns - replay->request.from_ns;
-        int64_t start_ns = MAX(end_ns - replay->group.merged.elapsed_ns, 0);
-        full = (end_ns / 2 + half_ns / 2) / (interval_ns / 2) >
-                   (start_ns / 2 + first_half_ns / 2) / (interval_ns / 2) ||
-               2 * half_ns > interval_ns * 3 / 4;
+        events_add_all(&replay->group.merged.events, &(*reading)->events);
+        int64_t length_ns = (*reading)->elapsed_ns;
+        int64_t end_ns = replay->recording.offset_ns - replay->request.from_ns;
+        if (replay->group.parts == 1)
+            first_multiple = multiple_at(MAX(end_ns - length_ns, 0), length_ns, interval_ns);
+        full = multiple_at(end_ns, length_ns, interval_ns) > first_multiple ||
+               length_ns > interval_ns / 4 * 3;
     }
     *reading = merge_result(&replay->group);
     return NEXT_READY;
@@ -149,6 +178,36 @@ static const Reading *summary(Feed *feed)
     return recorded && all_of_it ? select_from(replay, recorded) : merge_result(&replay->whole);
 }
 
+static const Events *last_events(Feed *feed)
+{
+    ReplayFeed *replay = (ReplayFeed *)feed;
+    if (replay->ended)
+        select_events(replay, &replay->recording.events, &replay->last_events);
+    return &replay->last_events;
+}
+
+static bool check_names(ReplayFeed *replay, Error *error)
+{
+    const ReplayRequest *request = &replay->request;
+    const char *name = replay->recording.lines.name;
+    Run *run = &replay->run;
+    if (request->needs_who && !run->has_who)
+        return fail(error, "%s holds no names; record with --who", name);
+    if (request->needs_who && !has_all_cpus(replay))
+        return fail(error, "the names in %s are for all its CPUs together; leave out -P", name);
+    if (request->needs_who && request->who_by != WHO_GROUPINGS && replay->recording.described &&
+        request->who_by != run->who_by)
+        return fail(error, "the names in %s are by %s; --who-by is chosen when recording", name,
+                    who_by_names[run->who_by]);
+    if (request->spike_ns && replay->recording.described &&
+        (run->spike_ns == 0 || request->spike_ns < run->spike_ns))
+        return fail(error, "%s holds no spikes%s; record with --spikes", name,
+                    run->spike_ns ? " that short" : "");
+    run->has_who &= has_all_cpus(replay);
+    run->spike_ns = MAX(run->spike_ns, request->spike_ns);
+    return true;
+}
+
 static uint64_t go_back(Feed *feed, uint64_t index)
 {
     ReplayFeed *replay = (ReplayFeed *)feed;
@@ -160,10 +219,13 @@ static uint64_t go_back(Feed *feed, uint64_t index)
 
 bool replay_open(ReplayFeed *replay, const ReplayRequest *request, Error *error)
 {
-    *replay = (ReplayFeed){{&replay->run, next, summary, .rewind = go_back}, *request, .stride = 1};
+    *replay =
+        (ReplayFeed){{&replay->run, next, summary, .last_events = last_events, .rewind = go_back},
+                     *request,
+                     .stride = 1};
     if (!recording_open(&replay->recording, request->path, request->gaps, request->may_go_back,
                         error) ||
-        !choose_cpus(replay, error))
+        !choose_recorded_cpus(replay, error) || !check_names(replay, error))
         return false;
     Run *run = &replay->run;
     if (request->interval_ns && request->interval_ns < run->interval_ns)
@@ -183,6 +245,7 @@ void replay_close(ReplayFeed *replay)
     run_free(&replay->run);
     free(replay->chosen);
     reading_close(&replay->selected);
+    events_clear(&replay->last_events);
     merge_close(&replay->group);
     merge_close(&replay->whole);
 }

@@ -10,6 +10,9 @@ typedef struct {
     int64_t from_ns, to_ns; /* from the run's start; `to_ns` is 0 for its end */
     int64_t interval_ns;    /* or 0 for the recording's */
     GapUse gaps;
+    int64_t spike_ns; /* or 0 for all that are recorded */
+    bool needs_who;
+    WhoBy who_by; /* WHO_GROUPINGS for whichever is recorded */
     bool may_go_back;
     bool sets_basis, score_basis;
 } ReplayRequest;
@@ -23,6 +26,7 @@ typedef struct {
     Run run;
     uint32_t *chosen; /* for each of its CPUs, the index in the recording */
     Reading selected;
+    Events last_events;
     Merge group, whole;
     uint64_t index; /* of the next reading */
     bool ended;

@@ -216,6 +216,10 @@ static bool look_until_sound(Sampler *sampler, bool flush_all, Look *look, Error
         if (compute_deltas(sampler, look) && throttle_refresh(&sampler->throttle, look->time_ns))
             compute_deltas(sampler, look);
         lacking = lacks_flush(sampler, flush_all, &cpus);
+        /* The very first look has none to be compared with, and is believed only if it was quick.
+         */
+        bool unchecked = looks == 0 && !sampler->time_ns && sampler->quickest_ns > HELD_UP_NS;
+        look->held_up |= unchecked;
         if (!lacking && !look->held_up)
             break;
     }
@@ -255,6 +259,12 @@ static bool take(Sampler *sampler, bool flush_all, Error *error)
                  sampler->segment->name));
 }
 
+void sampler_clear_sums(Sampler *sampler)
+{
+    memset(sampler->sums, 0, sampler->count * sizeof *sampler->sums);
+    sampler->sum_elapsed_ns = 0;
+}
+
 bool sampler_begin(Sampler *sampler, int64_t interval_ns, Pacer *pacer, Error *error)
 {
     /* It takes the kernel's idle count a step or two to show that a burner is being held back. */
@@ -263,8 +273,7 @@ bool sampler_begin(Sampler *sampler, int64_t interval_ns, Pacer *pacer, Error *e
         return false;
     if (brief)
         sleep_ns(2 * KERNEL_STEP_NS);
-    memset(sampler->sums, 0, sampler->count * sizeof *sampler->sums);
-    sampler->sum_elapsed_ns = 0;
+    sampler_clear_sums(sampler);
     bool taken = take(sampler, !brief, error);
     *pacer = pacer_start(interval_ns);
     return taken;
@@ -280,9 +289,9 @@ bool sampler_take(Sampler *sampler, Error *error)
     return true;
 }
 
-Next sampler_wait(Sampler *sampler, Pacer *pacer, int wake_fd, Error *error)
+Next sampler_wait(Sampler *sampler, Pacer *pacer, Wake *wake, Error *error)
 {
-    Next step = pacer_wait(pacer, wake_fd);
+    Next step = pacer_wait(pacer, wake);
     if (step == NEXT_WOKEN && sampler->no_burn)
         look_for_unseen_burners(sampler);
     bool sound = step == NEXT_STOPPED ||
@@ -294,6 +303,6 @@ Next sampler_next(Sampler *sampler, Pacer *pacer, Error *error)
 {
     Next step = NEXT_WOKEN;
     while (step == NEXT_WOKEN)
-        step = sampler_wait(sampler, pacer, -1, error);
+        step = sampler_wait(sampler, pacer, &(Wake){0}, error);
     return step;
 }

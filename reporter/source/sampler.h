@@ -49,11 +49,13 @@ void sampler_close(Sampler *sampler);
 /* Sets the zero, and starts `pacer` on the interval. */
 bool sampler_begin(Sampler *sampler, int64_t interval_ns, Pacer *pacer, Error *error);
 
+void sampler_clear_sums(Sampler *sampler);
+
 /* Samples now. */
 bool sampler_take(Sampler *sampler, Error *error);
 
-/* Samples when the pacer says, unless `wake_fd` (or -1) or a signal comes first. */
-Next sampler_wait(Sampler *sampler, Pacer *pacer, int wake_fd, Error *error);
+/* Samples when the pacer says, unless `wake` or a signal comes first. */
+Next sampler_wait(Sampler *sampler, Pacer *pacer, Wake *wake, Error *error);
 
 /* The same, but never NEXT_WOKEN. */
 Next sampler_next(Sampler *sampler, Pacer *pacer, Error *error);

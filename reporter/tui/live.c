@@ -35,9 +35,28 @@ static int64_t next_interval_ns(int64_t interval_ns, bool longer)
     return best_ns;
 }
 
+static void regroup(Screen *screen, Feed *origin)
+{
+    if (origin->regroup && screen->readings > 0)
+        who_copy(&screen->shown.who, origin->regroup(origin, screen->who_by, screen->who_index));
+}
+
+static void choose_names(Screen *screen, Feed *origin, int key)
+{
+    int choices = (int)origin->run->count + 1;
+    if (key == 'b')
+        screen->who_by = (screen->who_by + 1) % WHO_GROUPINGS;
+    else
+        screen->who_index = (screen->who_index + 1 + (key == 'c' ? 1 : choices - 1)) % choices - 1;
+    screen->paused = false;
+    screen->names = true;
+    regroup(screen, origin);
+}
+
 /* Returns NEXT_STOPPED or NEXT_FAILED to end. */
 static Next press(Screen *screen, Feed *feed, int key, Error *error)
 {
+    Feed *origin = feed_origin(feed);
     bool helping = screen->help;
     if (key != KEY_RESIZE)
         screen->help = false;
@@ -64,8 +83,18 @@ static Next press(Screen *screen, Feed *feed, int key, Error *error)
     case '+':
     case '=':
     case '-':
-        if (feed->set_interval)
-            feed->set_interval(feed, next_interval_ns(feed->run->interval_ns, key != '-'));
+        if (origin->set_interval)
+            origin->set_interval(origin, feed->run->interval_ns =
+                                             next_interval_ns(feed->run->interval_ns, key != '-'));
+        break;
+    case 'w':
+        screen->names = !screen->names && feed->run->has_who;
+        break;
+    case 'b':
+    case 'c':
+    case 'C':
+        if (origin->regroup)
+            choose_names(screen, origin, key);
         break;
     case 'L' & 0x1f:
         clearok(curscr, TRUE);
@@ -95,8 +124,11 @@ static Next await_burners(Screen *screen, Feed *feed, int key_fd, Error *error)
 {
     const Reading *reading = NULL;
     Next step = feed->next(feed, key_fd, false, &reading, error);
-    if (step == NEXT_READY && !screen->paused)
+    if (step == NEXT_READY && !screen->paused) {
         screen_take(screen, reading);
+        if (screen->who_by != feed->run->who_by || screen->who_index != CPU_ALL)
+            regroup(screen, feed_origin(feed));
+    }
     return step;
 }
 
@@ -136,7 +168,8 @@ bool live_view(Feed *feed, ColumnId lead, Error *error)
 {
     /* Only the character set: numbers keep their point. */
     setlocale(LC_CTYPE, "");
-    FILE *keyboard = open_keyboard(feed->rewind);
+    bool replaying = feed_origin(feed)->rewind;
+    FILE *keyboard = open_keyboard(replaying);
     SCREEN *terminal = newterm(NULL, stdout, keyboard);
     if (!terminal)
         return fail(error, "cannot use this terminal; try -b");
@@ -147,7 +180,7 @@ bool live_view(Feed *feed, ColumnId lead, Error *error)
     set_escdelay(25);
     curs_set(0);
     CLEANUP(screen_close) Screen screen;
-    screen_open(&screen, feed->run, lead, feed->rewind);
+    screen_open(&screen, feed->run, lead, replaying);
     bool ok = follow(&screen, feed, isatty(fileno(keyboard)) ? fileno(keyboard) : -1, error);
     endwin();
     delscreen(terminal);

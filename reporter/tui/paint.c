@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
+#include <wchar.h>
 
 static bool colour, utf8;
 
@@ -39,6 +40,56 @@ int paint_text(int y, int x, Ink ink, const char *format, ...)
     if (x < COLS)
         mvaddnstr(y, x, text, COLS - x);
     return x + (int)strlen(text);
+}
+
+int paint_if_room(int y, int x, Ink ink, const char *label, const char *value)
+{
+    if (x + (int)(strlen(label) + strlen(value)) > COLS)
+        return x;
+    return paint_name(y, paint_text(y, x, INK_LABEL, "%s", label), ink, value);
+}
+
+int paint_name(int y, int x, Ink ink, const char *name)
+{
+    take_ink(ink);
+    for (size_t length = 0; *name; name += length) {
+        length = MAX(text_character_length(name), 1);
+        wchar_t character = L'?';
+        int width = mbtowc(&character, name, length) == (int)length && (utf8 || length == 1)
+                        ? wcwidth(character)
+                        : -1;
+        if (x + MAX(width, 1) > COLS)
+            break;
+        mvaddnstr(y, x, width > 0 ? name : "?", width > 0 ? (int)length : 1);
+        x += MAX(width, 1);
+    }
+    return x;
+}
+
+int paint_wrapped(int y, int x, int lines, const char *text)
+{
+    int line = 0;
+    for (size_t room = (size_t)MAX(COLS - x, 1); *text && line < lines; line++) {
+        const char *space = strlen(text) > room ? memrchr(text, ' ', room + 1) : NULL;
+        size_t length = space ? (size_t)(space - text) : MIN(strlen(text), room);
+        paint_text(y + line, x, INK_PLAIN, "%.*s", (int)length, text);
+        text += length + (space != NULL);
+    }
+    return line;
+}
+
+void paint_band(int y)
+{
+    take_ink(INK_BAND);
+    mvhline(y, 0, ' ' | A_REVERSE, COLS);
+}
+
+void paint_bracket(int y, int x, bool above, bool below)
+{
+    static const char *const boxes[] = {" ", "\u250c", "\u2514", "\u2502"};
+    static const char *const ascii[] = {" ", "/", "\\", "|"};
+    take_ink(INK_LABEL);
+    mvaddstr(y, x, (utf8 ? boxes : ascii)[2 * above + below]);
 }
 
 int paint_number(int y, int x, Ink ink, double value, int width, int decimals)

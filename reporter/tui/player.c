@@ -22,7 +22,8 @@ Next player_seek(Screen *screen, Feed *feed, uint64_t index, Error *error)
         /* The history may still hold all that is to be shown. */
         uint64_t first = index - MIN(index, (uint64_t)MIN(COLS, HISTORY_LENGTH - 1));
         bool remembered = screen->history_start <= first;
-        screen->readings = feed->rewind(feed, remembered ? index : first);
+        Feed *origin = feed_origin(feed);
+        screen->readings = origin->rewind(origin, remembered ? index : first);
         screen->history_start = MIN(screen->history_start, screen->readings);
         screen->ended = false;
     }

@@ -12,6 +12,16 @@ typedef struct {
     ColumnId lead;     /* util or perf */
     bool paused, help;
     bool replaying, ended;
+
+    bool names; /* their pane is shown */
+    WhoBy who_by;
+    int who_index; /* the row of the one CPU that they are for, or CPU_ALL */
+
+    uint32_t *order; /* of the rows, by place */
+    int id_width;
+    bool has_nodes, has_siblings;
+
+    bool marked[HISTORY_LENGTH];       /* a ring of the readings in which a phase began or ended */
     double history[2][HISTORY_LENGTH]; /* a ring of the total's util and perf, by reading */
     uint64_t history_start;            /* the first reading that it still holds */
 } Screen;

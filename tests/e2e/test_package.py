@@ -39,7 +39,7 @@ def test_help_man_page_and_completion_agree(rig, program):
         return rig.out("bash", "-c", script).split()
 
     assert set(complete(f"{program} --")) == {name for _, name in options}
-    for name in {"--output", "--basis", "--mode"} & {name for _, name in options}:
+    for name in {"--output", "--basis", "--mode", "--by", "--who-by"} & {x for _, x in options}:
         assert (
             "|".join(complete(f"{program} {name} "))
             == rig.run(program, name, "?").stderr.split()[-1]

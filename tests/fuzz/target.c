@@ -121,8 +121,9 @@ static void fuzz_recording(char *text, size_t size)
                               .recording = choice & 128 ? &sink : NULL};
     CLEANUP(replay_close) ReplayFeed replay;
     error.text[0] = '\0';
-    require((replay_open(&replay, &request, &error) && monitor(&replay.feed, &options, &error)) ||
-            error.text[0]);
+    require(
+        (replay_open(&replay, &request, &error) && monitor(&replay.feed, &options, &error) == 0) ||
+        error.text[0]);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

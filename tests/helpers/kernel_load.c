@@ -37,12 +37,6 @@ static int checked(int result)
     return result;
 }
 
-static void sleep_until(int64_t until_ns)
-{
-    struct timespec until = to_timespec(until_ns);
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
-}
-
 /* The caller pins us to another CPU, and steers loopback's receive processing (RPS) to CPU. */
 static void connect_over_loopback(int type)
 {

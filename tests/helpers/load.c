@@ -71,10 +71,9 @@ static void spin_until(int64_t until_ns)
     note();
 }
 
-static void sleep_until(int64_t until_ns)
+static void pause_until(int64_t until_ns)
 {
-    struct timespec until = to_timespec(MIN(until_ns, end_ns));
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+    sleep_until(MIN(until_ns, end_ns));
     note();
 }
 
@@ -90,14 +89,14 @@ static void run_grid(void)
     int64_t start_ns = period_start_ns();
     spin_until(start_ns + busy_ns);
     if (busy_ns < period_ns)
-        sleep_until(start_ns + period_ns);
+        pause_until(start_ns + period_ns);
 }
 
 /* Exponentially distributed bursts and pauses. */
 static void run_random(void)
 {
     spin_until(monotonic_ns() - (int64_t)(log(1 - drand48()) * (double)busy_ns));
-    sleep_until(monotonic_ns() - (int64_t)(log(1 - drand48()) * (double)(period_ns - busy_ns)));
+    pause_until(monotonic_ns() - (int64_t)(log(1 - drand48()) * (double)(period_ns - busy_ns)));
 }
 
 /* A short-lived process in each period. */
@@ -114,7 +113,7 @@ static void run_fork(void)
     TEMP_FAILURE_RETRY(wait4(pid, NULL, 0, &used));
     children_ns += (used.ru_utime.tv_usec + used.ru_stime.tv_usec) * NS_PER_US;
     note();
-    sleep_until(start_ns + period_ns);
+    pause_until(start_ns + period_ns);
 }
 
 static void run_yield(void)
@@ -125,7 +124,7 @@ static void run_yield(void)
 
 static void run_timer(void)
 {
-    sleep_until(period_start_ns() + period_ns);
+    pause_until(period_start_ns() + period_ns);
 }
 
 /* A datagram to ourselves over loopback in each period. */

@@ -18,7 +18,7 @@ apt=(-qq -o Debug::NoLocking=1 -o "APT::Sandbox::User=$(id -un)" -o "Dir::Cache=
 apt-get "${apt[@]}" update
 apt-get "${apt[@]}" install --download-only --no-install-recommends busybox-static systemd dbus \
     util-linux dpkg dash coreutils init-system-helpers perl-base diffutils libc-bin \
-    libconfig9 libjansson4 libncursesw6 libsystemd0
+    libbpf1 libconfig9 libjansson4 libncursesw6 libsystemd0
 for flavour in cloud rt; do
     kernel=$(apt-cache "${apt[@]}" depends "linux-image-$flavour-amd64" | sed -n 's/ *Depends: //p')
     apt-get "${apt[@]}" download "$kernel"

@@ -26,7 +26,7 @@ static char *replayed(ReplayRequest request, const Format *format)
     assert_true(sink_open(&sink, path, -1, SINK_OVERWRITE, &error));
     assert_true(replay_open(&replay, &request, &error));
     MonitorOptions options = {.format = format, .gaps = request.gaps == GAPS_NEEDED, .sink = &sink};
-    assert_true(monitor(&replay.feed, &options, &error));
+    assert_int_equal(monitor(&replay.feed, &options, &error), 0);
     return read_whole(path);
 }
 

@@ -29,9 +29,9 @@ TEST(a_readable_descriptor_ends_the_wait)
     assert_int_equal(pipe(ends), 0);
     assert_int_equal(write(ends[1], "", 1), 1);
     Pacer pacer = pacer_start(100 * NS_PER_S);
-    assert_int_equal(pacer_wait(&pacer, ends[0]), NEXT_WOKEN);
+    assert_int_equal(pacer_wait(&pacer, &(Wake){{{ends[0], POLLIN}}, 1}), NEXT_WOKEN);
     pacer = pacer_start(NS_PER_MS);
-    assert_int_equal(pacer_wait(&pacer, -1), NEXT_READY);
+    assert_int_equal(pacer_wait(&pacer, &(Wake){0}), NEXT_READY);
 }
 
 int main(void)

@@ -1,4 +1,4 @@
-#include "burner/launcher/choice.h"
+#include "common/sys/choice.h"
 
 /* Those that isolcpus keeps out of `allowed`, though our cpuset has them. */
 static CpuSet find_isolated(const CpuSet *allowed, const CpuSet *permitted)

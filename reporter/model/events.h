@@ -1,0 +1,61 @@
+/* What happens between readings: long interruptions, and phases that end. */
+#pragma once
+
+#include "reporter/model/who.h"
+
+enum {
+    SPIKE_CAUSES = 8,
+    SPIKE_LIMIT = 16384, /* in one reading; more count as missed */
+    PHASE_NAME_SIZE = 128,
+    PHASE_LIMIT = 1000, /* in one reading, and names in the totals */
+    PHASE_WHO_ROWS = 16,
+};
+
+/* The name under which phases beyond the limit are summed. */
+#define PHASE_OVERFLOW "(too many marks)"
+
+typedef struct {
+    WhoKind kind;
+    int32_t pid;   /* or 0 */
+    char name[48]; /* printable */
+    double us;
+} Cause;
+
+typedef struct {
+    int64_t time_ns, start_ns; /* its start, on CLOCK_REALTIME and CLOCK_MONOTONIC */
+    uint32_t cpu, cause_count;
+    double length_us;
+    Cause causes[SPIKE_CAUSES]; /* in the order in which they began */
+} Spike;
+
+typedef struct {
+    char name[PHASE_NAME_SIZE]; /* printable */
+    int64_t time_ns, start_ns;  /* as for a spike */
+    int64_t elapsed_ns;
+    uint64_t count;           /* of the phases that are summed in it */
+    double cpu_s, max_gap_us; /* NAN where unknown */
+    WhoList who;
+} Phase;
+
+/* Starts zeroed. */
+typedef struct {
+    Spike *spikes;
+    Phase *phases;
+    uint32_t spike_count, phase_count;
+    uint64_t spikes_missed;
+} Events;
+
+void events_clear(Events *events);
+void events_add_spike(Events *events, const Spike *spike);
+void events_add_phase(Events *events, const Phase *phase);
+void events_add_all(Events *events, const Events *more);
+/* Replaces `events`, and leaves `from` empty. */
+void events_move(Events *events, Events *from);
+void events_sort_spikes(Events *events);
+
+/* Adds the phase to the one of its name in `totals`. */
+void events_sum_phase(Events *totals, const Phase *phase);
+
+/* Adds to the cause of that name. One that finds no room adds to the last, which is then "other".
+ */
+void spike_add_cause(Spike *spike, WhoKind kind, int32_t pid, const char *name, double us);
