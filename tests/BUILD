@@ -5,16 +5,20 @@ E2E = [path[len("e2e/"):-len(".py")] for path in glob(["e2e/test_*.py"])]
 # Sanitizers change what these measure or package.
 UNSANITIZED = [
     "test_accuracy",
+    "test_costs",
     "test_kernel_work",
     "test_package",
     "test_yielding",
 ]
 
 RIG = [
+    "browser.py",
     "conftest.py",
     "fuzz/leaks.txt",
+    "made_up.py",
     "rig.py",
     "//:commands",
+    "//tests/helpers:crowd",
     "//tests/helpers:fake_set",
     "//tests/helpers:kernel_load",
     "//tests/helpers:load",

@@ -15,7 +15,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 Process = subprocess.Popen[str]
@@ -89,6 +89,41 @@ def parse_lines(text: str) -> list[Json]:
     return [json.loads(line) for line in text.splitlines()]
 
 
+def of_type(lines: Sequence[Json], kind: str) -> list[Json]:
+    return [line for line in lines if line["type"] == kind]
+
+
+def named(line: Json, **wanted: object) -> list[Json]:
+    """The rows of its list of names that have these fields."""
+    return [x for x in line["who"] if all(x.get(key) == wanted[key] for key in wanted)]
+
+
+def share(reading: Json, **wanted: object) -> float:
+    return float(sum(x["cpu_pct"] or 0 for x in named(reading, **wanted)))
+
+
+class Match(NamedTuple):
+    name: str  # of the spike's largest cause; empty if there was no spike
+    error_us: float  # of its start or its end, whichever is further off
+
+
+def match_pulses(pulses: str, spikes: Sequence[Json]) -> list[Match]:
+    """For each burst that the helper `crowd` printed, the spike that holds its middle."""
+    matches = []
+    for line in pulses.splitlines()[1:]:
+        start, length = (int(field) / 1e9 for field in line.split())
+        matches.append(Match("", 1e9))
+        for spike in spikes:
+            early, late = (
+                start - spike["time"],
+                spike["time"] + spike["length_us"] / 1e6 - start - length,
+            )
+            if min(early, late) > -length / 2:
+                name = max(spike["causes"], key=lambda cause: float(cause["us"]))["name"]
+                matches[-1] = Match(name, 1e6 * max(abs(early), abs(late)))
+    return matches
+
+
 def next_line(process: Process) -> str:
     assert process.stdout
     return process.stdout.readline()
@@ -101,6 +136,11 @@ def pinned(cpu: int) -> list[str]:
 def fixed_work(seconds: float) -> list[object]:
     """A command that uses this much CPU time."""
     return [HELPERS / "load", "fixed", 30, 1, seconds * 1e6, 0]
+
+
+def work_line(seconds: float, output: str = ">/dev/null") -> str:
+    """The same for a shell, from a copy that any user can run."""
+    return f"load fixed 30 1 {seconds * 1e6} 0 {output}"
 
 
 def receiving_on(cpu: int) -> list[str]:
@@ -189,6 +229,8 @@ class Rig:
         self.bin.mkdir()
         for command in COMMANDS:
             shutil.copy(BUILT / command, self.bin)
+        shutil.copy(HELPERS / "load", self.bin)
+        self.is_root = os.geteuid() == 0
         self.name = self.fresh_name()
         self.reader: list[str] = []  # the prefix with which trial() reads
         self.segment = Path(f"/dev/shm/dtop.{self.name}")
@@ -278,10 +320,21 @@ class Rig:
     def read(self, *options: object, prefix: Sequence[str] = ()) -> list[Json]:
         return parse_lines(self.out(*prefix, "dtop-report", "-o", "json", *options))
 
-    def cost(self, *words: object) -> list[Json]:
+    def cost(self, *words: object, prefix: Sequence[str] = ()) -> list[Json]:
         path = self.dir / "cost.json"
-        self.out("dtop", "-o", "json", "--out", path, *words)
+        path.unlink(missing_ok=True)
+        self.out(*prefix, "dtop", "-o", "json", "--out", path, *words)
         return parse_lines(path.read_text())
+
+    def server(self, seconds: float, answers: bool = False, prefix: Sequence[str] = ()) -> Process:
+        """Does that much work, in a child, for each line written to `ask`; then writes to `done`.
+
+        The children log their CPU time in `served`.
+        """
+        self.run("mkfifo", "-m666", "ask", "done")
+        work = f"{work_line(seconds, '>>served')} & wait $!; {'echo >done' if answers else ':'}"
+        script = f"trap 'kill $! 2>/dev/null; exit' TERM; exec 3<>ask; echo ready; while read -r _ <&3; do {work}; done"
+        return self._ready(self.start(*prefix, "timeout", 10 * LIFE_S, "sh", "-c", script))
 
     def load(
         self,

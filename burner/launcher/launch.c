@@ -93,7 +93,7 @@ static int run_daemon(const Options *options, const CpuSet *cpus, Error *error)
 int launch(const Options *options, Error *error)
 {
     CpuSet cpus;
-    if (!choose_cpus(options->cpus, &cpus, error))
+    if (!choose_cpus(options->cpus, false, &cpus, error))
         return EXIT_FAILURE;
     return options->daemon ? run_daemon(options, &cpus, error) : run_set(options, &cpus, -1, error);
 }

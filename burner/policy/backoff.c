@@ -107,6 +107,10 @@ static Step after_yield(Backoff *backoff, Outcome outcome)
         backoff->hits = 0;
         return STEP_YIELD;
     }
+    /* A task that has just been forked preempts nobody, so we may have been picked before it. */
+    if (outcome.waited_ns > 0 && backoff->always_preempted &&
+        backoff->waited_ns < SHORTEST_SLICE_NS)
+        return STEP_YIELD;
     bool suspect = backoff->always_preempted
                        ? backoff->waited_ns >= SHORTEST_SLICE_NS
                        : backoff->event >= EVENT_INTERRUPT || contested(backoff, outcome.now_ns);

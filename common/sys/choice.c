@@ -10,11 +10,13 @@ static CpuSet find_isolated(const CpuSet *allowed, const CpuSet *permitted)
 }
 
 /* A CPU named outright may lie outside our affinity mask, but not outside our cpuset. */
-bool choose_cpus(const char *list, CpuSet *cpus, Error *error)
+bool choose_cpus(const char *list, bool whole_cpuset, CpuSet *cpus, Error *error)
 {
     CpuSet allowed = cpus_allowed();
     CpuSet permitted = cpus_permitted();
     CpuSet pool = find_isolated(&allowed, &permitted);
+    for (size_t i = 0; whole_cpuset && i < COUNT_OF(pool.words); i++)
+        allowed.words[i] = permitted.words[i] & ~pool.words[i];
     AUTO_FREE char *isolated = cpus_format(&pool);
     if (!list) {
         if (*isolated)

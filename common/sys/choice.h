@@ -1,7 +1,7 @@
-/* Which CPUs a new set takes. */
+/* Which CPUs to measure. */
 #pragma once
 
 #include "common/sys/cpus.h"
 
-/* `list` is NULL for the default, which leaves out isolated CPUs and says so. */
-bool choose_cpus(const char *list, CpuSet *cpus, Error *error);
+/* Without a list: those of our affinity mask, or of our whole cpuset; isolated ones are named. */
+bool choose_cpus(const char *list, bool whole_cpuset, CpuSet *cpus, Error *error);

@@ -10,6 +10,9 @@
 /* A burner's brief turns, and steal that nobody sees, can add this share to a busy CPU's time. */
 #define SCALE_DOUBT 0.005
 
+/* Many names are tested, so each must exceed its 95% interval by this factor. */
+#define BEYOND_CHANCE 1.5
+
 enum { NAMES_LISTED = 16 };
 
 static double rate_of(const Background *background, int name)
@@ -54,6 +57,8 @@ double interval_of_residuals(const double *residuals, uint32_t count)
         squares += residuals[i] * residuals[i];
         shared += i > 0 ? residuals[i] * residuals[i - 1] : 0;
     }
+    /* Taking out the mean hides this much of what they share. */
+    shared += (squares + 3 * fmax(shared, 0)) / count;
     return student_t95(count - 1) * sqrt((squares + 2 * fmax(shared, 0)) * count / (count - 1));
 }
 
@@ -107,7 +112,7 @@ static bool is_bystander(const Work *work, const Roster *roster, int name, Figur
     }
     double beyond_s = excess->mean - fmax(habit_s - expected_s, 0);
     if (roster->rows[name].kind != WHO_TASK ||
-        beyond_s > fmin(fmax(excess->ci95, habit_s), 2 * fmax(expected_s, habit_s)))
+        beyond_s > fmin(fmax(BEYOND_CHANCE * excess->ci95, habit_s), 2 * fmax(expected_s, habit_s)))
         return false;
     excess->mean = beyond_s;
     return true;

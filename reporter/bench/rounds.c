@@ -11,7 +11,8 @@
 /* For --precision without --max-time. */
 #define DEFAULT_MOST_NS (60 * NS_PER_S)
 
-enum { MOST_UNBURNT_ROUNDS = 4 };
+/* A machine's speed can jump by as much by itself, so a slowdown must show in several rounds. */
+enum { UNBURNT_ROUNDS_TO_CONFIRM = 3, MOST_UNBURNT_ROUNDS = 4 };
 
 typedef struct {
     Runner *runner;
@@ -52,6 +53,14 @@ static double worst_slowdown(const Result *result, bool at_least)
     return worst;
 }
 
+/* Only then do the rounds go on beyond those that were asked for. */
+static bool awaits_confirmation(const Rounds *rounds)
+{
+    return (rounds->last_unburnt || rounds->unburnt_rounds < UNBURNT_ROUNDS_TO_CONFIRM) &&
+           rounds->round <= 3 * UNBURNT_ROUNDS_TO_CONFIRM + 1 &&
+           worst_slowdown(rounds->runner->result, true) > MOST_SLOWDOWN;
+}
+
 /* One round early on, between two with burners; more while it looks as if they slow a command. */
 static bool wants_unburnt(const Rounds *rounds, uint32_t size)
 {
@@ -61,7 +70,8 @@ static bool wants_unburnt(const Rounds *rounds, uint32_t size)
     bool ours = rounds->request.may_start && !attachment_is_passive(attachment) &&
                 atomic_load(&attachment->segment.data->transient) &&
                 !segment_has_readers(&attachment->segment) && !runner->executor.phases->marks;
-    if (!ours || rounds->last_unburnt || rounds->runs + size >= result->plan->runs)
+    if (!ours || rounds->last_unburnt ||
+        (rounds->runs + size >= result->plan->runs && !awaits_confirmation(rounds)))
         return false;
     if (rounds->unburnt_rounds == 0)
         return rounds->round == (result->plan->runs > 3 ? 2 : 1);
@@ -144,7 +154,7 @@ static bool has_enough(Rounds *rounds)
 {
     const Plan *plan = rounds->runner->result->plan;
     if (rounds->runs >= plan->runs)
-        return true;
+        return !awaits_confirmation(rounds);
     if (!plan->open_ended || rounds->round < 2)
         return false;
     int64_t spent_ns = now_ns() - rounds->start_ns;
@@ -176,8 +186,8 @@ bool rounds_run(Runner *runner, SetRequest request, Error *error)
     while (!runner_stopped(runner) && !has_enough(&rounds)) {
         if (!run_round(&rounds, error))
             return false;
-        double slowdown =
-            rounds.last_unburnt || runner_stopped(runner) ? 0 : worst_slowdown(result, true);
+        bool confirmed = !rounds.last_unburnt && rounds.unburnt_rounds >= UNBURNT_ROUNDS_TO_CONFIRM;
+        double slowdown = confirmed && !runner_stopped(runner) ? worst_slowdown(result, true) : 0;
         if (slowdown > MOST_SLOWDOWN && !give_up_burners(&rounds, slowdown, error))
             return false;
     }

@@ -11,7 +11,7 @@ enum { FEWEST_BATCHES = 10, MOST_GROWTH = 8 };
 uint32_t schedule_batch(uint64_t runs_wanted, uint64_t runs_done, double slowest_s)
 {
     uint64_t by_time = slowest_s > 0 ? (uint64_t)round(BATCH_S / slowest_s) : 1;
-    uint64_t left = runs_wanted - runs_done;
+    uint64_t left = runs_done < runs_wanted ? runs_wanted - runs_done : 1;
     uint64_t size = MAX(MIN(by_time, (runs_wanted + FEWEST_BATCHES / 4) / FEWEST_BATCHES), 1);
     return (uint32_t)MIN(size, left);
 }

@@ -160,6 +160,23 @@ static void sort(WhoList *list)
     reindex(list);
 }
 
+void who_merge_names(WhoList *list)
+{
+    CLEANUP(who_free) WhoList apart = *list;
+    CLEANUP(who_free) WhoList tally = {0};
+    *list = (WhoList){0};
+    for (int pass = 0; pass < 2; pass++)
+        for (uint32_t i = 0; i < apart.count; i++) {
+            WhoRow row = apart.rows[i];
+            row.pid = 0;
+            row.count = pass == 0 ? 1 : row.count;
+            if (pass == 1 && who_find(&tally, &row)->count == 1)
+                row.pid = apart.rows[i].pid;
+            insert(pass == 0 ? &tally : list, &row);
+        }
+    sort(list);
+}
+
 void who_fold(WhoList *list, uint32_t most, double least_s)
 {
     sort(list);

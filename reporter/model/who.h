@@ -49,6 +49,8 @@ void who_add(WhoList *list, const WhoRow *row);
 void who_add_other(WhoList *list, const char *name, double seconds);
 void who_add_all(WhoList *list, const WhoList *more, double factor);
 void who_copy(WhoList *list, const WhoList *from);
+/* Sums the rows of each name. One that was alone keeps its pid. */
+void who_merge_names(WhoList *list);
 double who_total_s(const WhoList *list);
 
 /* Sorts, largest first and WHO_OTHER last. Keeps `most` named rows, of `least_s` or more. */

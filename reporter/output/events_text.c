@@ -26,7 +26,8 @@ void text_who(Buffer *out, const WhoList *list, double elapsed_s)
     buffer_printf(out, "  %8s %9s %8s  %-8s %s\n", "cpu%", "count", "pid", "kind", "who");
     for (uint32_t i = 0; i < shown.count; i++) {
         const WhoRow *row = &shown.rows[i];
-        buffer_number(out, 100 * row->seconds / elapsed_s, 10, 2, "-");
+        /* By way of the figure that a recording has, so that a replay rounds alike. */
+        buffer_number(out, round(1e5 * row->seconds / elapsed_s) / 1e3, 10, 2, "-");
         buffer_number(out, row->count, 10, 0, "");
         buffer_number(out, row->pid ? (double)row->pid : NAN, 9, 0, "");
         buffer_printf(out, "  %-8s %s\n", row->kind == WHO_OTHER ? "" : who_kind_names[row->kind],

@@ -143,7 +143,12 @@ static void put_summary(Report *report, const Reading *summary)
     const Run *run = report->run;
     CLEANUP(buffer_free) Buffer lines = {0};
     json_run(&lines, run->whole ? run->whole : run);
-    json_reading(&lines, "summary", summary, JSON_PLAIN);
+    Reading by_name = *summary;
+    by_name.who = (WhoList){0};
+    who_copy(&by_name.who, &summary->who);
+    who_merge_names(&by_name.who);
+    json_reading(&lines, "summary", &by_name, JSON_PLAIN);
+    who_free(&by_name.who);
     json_begin_line(&lines, "timeline");
     json_text(&lines, "by", level_names[run->by]);
     json_fixed(&lines, "readings", (double)gathered->timeline.readings, 0);

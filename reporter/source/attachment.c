@@ -24,7 +24,7 @@ static bool find_cpus(Segment *segment, const SetRequest *request, CpuSet *cpus,
     Error ignored;
     if (set_find(segment, request->name, &ignored) != SET_RUNNING)
         *segment = SEGMENT_CLOSED;
-    return choose_cpus(request->cpus, cpus, error);
+    return choose_cpus(request->cpus, true, cpus, error);
 }
 
 bool attachment_is_passive(const Attachment *attachment)

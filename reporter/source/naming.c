@@ -35,8 +35,8 @@ void naming_close(Naming *naming)
 
 void naming_collect(Naming *naming, Sampler *sampler)
 {
-    observer_collect(naming->observer);
     usages_clear(&naming->latest);
+    observer_collect(naming->observer);
     naming->latest = naming->gathering;
     naming->gathering = (Usages){0};
     usages_on_idle(&naming->latest, naming->run, sampler->deltas);

@@ -71,6 +71,7 @@ static void cost_present(Phases *phases)
     phase->cpu_s =
         usages_name(&phases->usages, run->who_by, run->traced, rows, run->count, &phase->who);
     phase->cpu_s = round(phase->cpu_s * 1e6) / 1e6;
+    who_merge_names(&phase->who);
     who_fold(&phase->who, PHASE_WHO_ROWS, 0);
     who_balance(&phase->who, phase->cpu_s, 1e-6);
 }

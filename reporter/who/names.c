@@ -1,6 +1,7 @@
 #include "reporter/who/names.h"
 
 #include "common/sys/cgroup.h"
+#include "reporter/who/traced.h"
 
 #include <fcntl.h>
 #include <stdalign.h>
@@ -11,8 +12,12 @@ static const struct {
     int32_t vector; /* x86's */
     const char *label, *name;
 } vectors[] = {
-    {0xec, "LOC", "timer"},         {0xfd, "RES", "reschedule"}, {0xfb, "CAL", "function call"},
-    {0xfc, "TLB", "function call"}, {0xf6, "IWI", "irq work"},   {0xf7, "PLT", "platform"},
+    {TRACED_TIMER_VECTOR, "LOC", "timer"},
+    {0xfd, "RES", "reschedule"},
+    {0xfb, "CAL", "function call"},
+    {0xfc, "TLB", "function call"},
+    {0xf6, "IWI", "irq work"},
+    {0xf7, "PLT", "platform"},
 };
 
 const char *name_of_vector(int32_t vector)

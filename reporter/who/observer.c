@@ -38,7 +38,14 @@ void observer_collect(Observer *observer)
         if (observer->counts[i].file.text)
             interrupts_collect(&observer->counts[i], &observer->request.cpus, &fresh);
 
-    for (int follower = 0; follower < FOLLOWERS; follower++)
-        for (uint32_t i = 0; observer->followers[follower] && i < fresh.count; i++)
-            usages_add(observer->followers[follower], &fresh.all[i]);
+    for (int index = FOLLOWERS - 1; index >= 0; index--) {
+        Usages *follower = observer->followers[index];
+        if (follower && index == 0 && follower->count == 0) {
+            usages_clear(follower);
+            *follower = fresh;
+            fresh = (Usages){0};
+        }
+        for (uint32_t i = 0; follower && i < fresh.count; i++)
+            usages_add(follower, &fresh.all[i]);
+    }
 }

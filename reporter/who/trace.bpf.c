@@ -19,12 +19,14 @@ char licence[] SEC("license") = "Dual MIT/GPL";
 
 /* A burner that was back for this long has seen two gaps. */
 enum { EPISODE_PAUSE_NS = 5000 };
+/* In a guest a tick takes up to 30 us. In a longer one, other timers fell due. */
+enum { LONGEST_TICK_NS = 50000 };
 enum { MOST_ANCESTORS = 32, MOST_NAMESPACE_LEVELS = 8 };
 
-/* The reader sets the sizes. */
+/* The reader sets the sizes. Sums go by a digest of their key, which is quicker to look up. */
 struct {
     __uint(type, BPF_MAP_TYPE_HASH);
-    __type(key, TracedKey);
+    __type(key, __u64);
     __type(value, TracedSum);
 } sums_0 SEC(".maps"), sums_1 SEC(".maps");
 
@@ -102,8 +104,7 @@ static __always_inline void name_worker(TracedKey *key, const struct task_struct
     bpf_core_read_str(key->name.task.process, sizeof key->name.task.process, &worker->desc);
 }
 
-/* Pointers are followed by helper: for each that is loaded directly, the verifier searches all BTF.
- */
+/* A pointer that is loaded directly is quicker, but makes the verifier search all of BTF. */
 static __noinline void describe(TracedCpu *cpu, const struct task_struct *task)
 {
     const TracedSettings *settings = &cpu->settings;
@@ -115,9 +116,10 @@ static __noinline void describe(TracedCpu *cpu, const struct task_struct *task)
     who->pid = task->tgid;
     who->tid = task->pid;
     if (task->pid != task->tgid) {
-        const struct task_struct *leader = BPF_CORE_READ(task, group_leader);
-        process_began_ns = BPF_CORE_READ(leader, start_time);
-        bpf_core_read(who->key.name.task.process, TRACED_COMM_SIZE, &leader->comm);
+        const struct task_struct *leader = task->group_leader;
+        process_began_ns = leader->start_time;
+        who->key.name.words[2] = ((const __u64 *)leader->comm)[0];
+        who->key.name.words[3] = ((const __u64 *)leader->comm)[1];
     } else if (task->flags & PF_WQ_WORKER) {
         name_worker(&who->key, task);
     }
@@ -195,14 +197,28 @@ static __noinline void extend_episode(const TracedCpu *cpu, const TracedCause *c
         *least = *cause;
 }
 
-static __noinline void add_to_sum(TracedCpu *cpu, const TracedCause *cause, __s64 ns, __u64 count)
+static __always_inline __u64 digest_of(const TracedKey *key)
+{
+    const __u64 *words = (const void *)key;
+    __u64 digest = 0;
+#pragma unroll
+    for (unsigned i = 0; i < sizeof *key / sizeof *words; i++) {
+        digest = (digest ^ words[i]) * 0x9e3779b97f4a7c15;
+        digest ^= digest >> 32;
+    }
+    return digest;
+}
+
+static __always_inline void add_to_sum(TracedCpu *cpu, const TracedCause *cause, __s64 ns,
+                                       __u64 count)
 {
     void *table = cpu->side ? (void *)&sums_1 : (void *)&sums_0;
-    TracedSum *sum = bpf_map_lookup_elem(table, &cause->key);
+    __u64 digest = digest_of(&cause->key);
+    TracedSum *sum = bpf_map_lookup_elem(table, &digest);
     if (!sum) {
-        const TracedSum first = {.pid = cause->pid, .tid = cause->tid};
-        bpf_map_update_elem(table, &cause->key, &first, BPF_NOEXIST);
-        sum = bpf_map_lookup_elem(table, &cause->key);
+        const TracedSum first = {cause->key, .pid = cause->pid, .tid = cause->tid};
+        bpf_map_update_elem(table, &digest, &first, BPF_NOEXIST);
+        sum = bpf_map_lookup_elem(table, &digest);
     }
     if (!sum) {
         __sync_fetch_and_add(&cpu->overflow_ns, ns);
@@ -227,13 +243,11 @@ static __always_inline void charge_handler(TracedCpu *cpu, const TracedCause *ca
         extend_episode(cpu, cause, now_ns);
 }
 
-/* It is described anew, for it may have changed its name. */
 static __always_inline void charge_task(TracedCpu *cpu, const struct task_struct *task,
                                         __u64 now_ns)
 {
     __s64 handled_ns = (__s64)(cpu->hard_ns + cpu->soft_ns - cpu->handled_before_ns);
     __s64 advance_ns = cpu->advanced_ns - cpu->repaid_ns;
-    describe(cpu, task);
     cpu->task.ns = (__s64)(task->se.sum_exec_runtime - cpu->runtime_ns) -
                    (cpu->irq_accounted ? 0 : handled_ns);
     add_to_sum(cpu, &cpu->task, cpu->task.ns - advance_ns, cpu->uncounted);
@@ -281,6 +295,13 @@ static __always_inline void end_softirq(TracedCpu *cpu, __u64 now_ns)
     charge_handler(cpu, &cause, now_ns);
 }
 
+static __always_inline bool may_have_new_name(const TracedKey *key, const struct task_struct *task)
+{
+    const __u64 *comm = (const void *)task->comm;
+    return key->kind == TRACED_WORKER || key->name.words[0] != comm[0] ||
+           key->name.words[1] != comm[1];
+}
+
 SEC("tp_btf/sched_switch")
 int on_switch(const __u64 *arguments)
 {
@@ -292,10 +313,13 @@ int on_switch(const __u64 *arguments)
     if (cpu->soft_since_ns) /* PREEMPT_RT preempts softirqs. The rest of this one is its thread's.
                              */
         end_softirq(cpu, now_ns);
-    if (cpu->runner == TRACED_ON_TASK && has_the_turn(cpu, tasks[1]))
+    if (cpu->runner == TRACED_ON_TASK && has_the_turn(cpu, tasks[1])) {
+        if (may_have_new_name(&cpu->task.key, tasks[1]))
+            describe(cpu, tasks[1]);
         charge_task(cpu, tasks[1], now_ns);
-    else
+    } else {
         begin_episode(cpu, now_ns);
+    }
     begin_turn(cpu, tasks[2], now_ns);
     return 0;
 }
@@ -334,6 +358,16 @@ int on_vector_entry(const struct bpf_raw_tracepoint_args *context)
     return 0;
 }
 
+/* A plain tick is part of what a running task costs, by its own clock as by the burners. */
+static __always_inline bool is_tick_of(const TracedCpu *cpu, const struct task_struct *task,
+                                       const TracedCause *cause, __u64 now_ns)
+{
+    return cpu->runner == TRACED_ON_TASK && !cpu->irq_accounted && !cpu->soft_since_ns &&
+           cause->key.kind == TRACED_VECTOR && cause->key.id == TRACED_TIMER_VECTOR &&
+           cause->ns < LONGEST_TICK_NS && task->se.sum_exec_runtime != cpu->runtime_ns &&
+           now_ns - cpu->ticked_at_ns > cpu->settings.tick_ns - cpu->settings.tick_ns / 8;
+}
+
 SEC("raw_tp")
 int on_hard_exit(const void *context __attribute__((unused)))
 {
@@ -343,16 +377,21 @@ int on_hard_exit(const void *context __attribute__((unused)))
     __u64 now_ns = bpf_ktime_get_ns();
     TracedCause cause = {cpu->hard, .tid = cpu->hard.id,
                          .ns = (__s64)(now_ns - cpu->hard_since_ns)};
+    const struct task_struct *task = bpf_get_current_task_btf();
+    if (is_tick_of(cpu, task, &cause, now_ns)) {
+        cpu->ticked_at_ns = now_ns;
+        cause.ns = 0;
+    }
     cpu->hard_ns += (__u64)cause.ns;
     cpu->hard_since_ns = 0;
     charge_handler(cpu, &cause, now_ns);
 
-    const struct task_struct *task = bpf_get_current_task_btf();
     /* A burner takes its name while it runs. */
     if (cpu->runner == TRACED_ON_UNKNOWN || (cpu->runner == TRACED_ON_TASK && is_burner(task))) {
         begin_turn(cpu, task, now_ns);
     } else if (cpu->runner == TRACED_ON_TASK && !cpu->soft_since_ns &&
                task->se.sum_exec_runtime != cpu->runtime_ns) {
+        describe(cpu, task);
         charge_task(cpu, task, now_ns);
         start_clock(cpu, task, now_ns);
     }

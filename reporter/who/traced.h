@@ -11,7 +11,7 @@ typedef enum {
     TRACED_SOFTIRQ
 } TracedKind;
 
-enum { TRACED_COMM_SIZE = 16, TRACED_CAUSES = 6, TRACED_SEVERAL = -1 };
+enum { TRACED_COMM_SIZE = 16, TRACED_CAUSES = 6, TRACED_SEVERAL = -1, TRACED_TIMER_VECTOR = 0xec };
 
 /* Tasks that began within the interval have no ids here, and so share one entry for each name. */
 typedef struct {
@@ -32,6 +32,7 @@ typedef struct {
 } TracedKey;
 
 typedef struct {
+    TracedKey key;
     __s64 ns;
     __s64 on_burner_ns, on_idle_ns; /* the parts of a handler's time that hit no other task */
     __u64 count;
@@ -56,7 +57,7 @@ typedef enum { TRACED_ON_UNKNOWN, TRACED_ON_IDLE, TRACED_ON_BURNER, TRACED_ON_TA
 
 /* What is the same for all CPUs, and fixed. */
 typedef struct {
-    __u64 opened_ns;
+    __u64 opened_ns, tick_ns;
     __u64 least_episode_ns; /* 0: keep none */
     __u32 episodes;         /* in each CPU's ring; a power of two */
     __u32 pid_namespace;    /* the inode of the reader's, or 0 for the machine's */
@@ -77,6 +78,7 @@ typedef struct {
     __u64 thread; /* as the kernel numbers it */
     __u64 runner, since_ns, runtime_ns, handled_before_ns, uncounted;
     TracedCause task;
+    __u64 ticked_at_ns;
     __s64 repaid_ns;   /* of advanced_ns */
     __s64 overflow_ns; /* the total that found its table full */
 

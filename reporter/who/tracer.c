@@ -64,6 +64,7 @@ static TracedSettings settings_for(const Tracer *tracer, const WhoRequest *reque
         episodes /= 2;
     return (TracedSettings){
         .opened_ns = kernel_now_ns(tracer),
+        .tick_ns = (uint64_t)tick_period_ns(),
         /* Entry and exit can be most of a spike. */
         .least_episode_ns = (uint64_t)request->spike_ns / 4,
         .episodes = episodes,
@@ -144,8 +145,9 @@ static int32_t id_of(int32_t in_key, int32_t in_sum)
     return in_key ? in_key : in_sum > 0 && getpgid(in_sum) >= 0 ? in_sum : 0;
 }
 
-static void add_usage(Tracer *tracer, const TracedKey *key, const TracedSum *sum, Usages *usages)
+static void add_usage(Tracer *tracer, const TracedSum *sum, Usages *usages)
 {
+    const TracedKey *key = &sum->key;
     Usage usage = usage_named(key);
     if (usage.kind == WHO_TASK) {
         usage.pid = id_of(key->pid, sum->pid);
@@ -181,7 +183,7 @@ static void turn_over(Tracer *tracer, uint32_t cpu, Usages *usages)
         state->advanced_ns += advance_ns;
         collected->turn_since_ns = since_ns;
         collected->turn_ns = turn_ns;
-        add_usage(tracer, &task.key, &(TracedSum){advance_ns, .pid = task.pid, .tid = task.tid},
+        add_usage(tracer, &(TracedSum){task.key, advance_ns, .pid = task.pid, .tid = task.tid},
                   usages);
     }
 
@@ -200,14 +202,14 @@ void tracer_collect(Tracer *tracer, Usages *usages)
         if (tracer->loader.states[cpu].watched)
             turn_over(tracer, cpu, usages);
 
-    static TracedKey keys[SUMS_A_CALL];
+    static uint64_t keys[SUMS_A_CALL];
     static TracedSum sums[SUMS_A_CALL];
     uint32_t cursor = 0;
     for (int status = 0; status == 0;) {
         uint32_t count = SUMS_A_CALL;
         status = bpf_map_lookup_and_delete_batch(fd, &cursor, &cursor, keys, sums, &count, NULL);
         for (uint32_t i = 0; i < count && (status == 0 || status == -ENOENT); i++)
-            add_usage(tracer, &keys[i], &sums[i], usages);
+            add_usage(tracer, &sums[i], usages);
     }
 }
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 from rig import CPU, CPUS, HELPERS, Json, Process, Rig, pinned
 
 T = TypeVar("T")
+Trials = dict[str, Callable[[], T]]
 
 # Readers stay off the CPU under test, so that no tool is charged for its own work.
 ASIDE = pinned(CPUS[0])

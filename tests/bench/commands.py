@@ -1,55 +1,124 @@
-"""dtop -- COMMAND against commands of known cost."""
+"""dtop -- COMMAND against commands of known cost, on a quiet machine and on a drifting one."""
 
-import os
-import resource
+import contextlib
 import statistics
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 
-from bench import Bench, spread
-from rig import fixed_work
+from bench import Bench, Trials, print_table, spread
+from rig import CPU, CPUS, Json, Process, cpu_seconds, finish, wait_for, work_line
+
+ASK = "echo >ask"
+ASK_AND_WAIT = "echo >ask; read -r _ <done"
 
 
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def server_seconds(server: Process) -> float:
+    """The clock of the server's shell, and what its children had when it waited for them."""
+    (shell,) = map(int, Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text().split())
+    children = Path(f"/proc/{shell}/task/{shell}/children")
+    assert wait_for(lambda: not children.read_text())
+    log = Path(f"/proc/{shell}/cwd/served")
+    used = (
+        sum(int(line) for line in log.read_text().split() if line.isdigit()) / 1e9
+        if log.exists()
+        else 0
+    )
+    return cpu_seconds(shell) + used
 
 
-def with_a_server(bench: Bench) -> None:
-    """The server is a shell that does its half in a child; the truth is all their CPU clocks."""
-    rig = bench.rig
-    for name in "ask", "done":
-        os.mkfifo(rig.dir / name)
-    half = " ".join(map(str, fixed_work(1)))
-    errors, seen, covered = [], [], 0
-    for _ in range(20):
-        server = rig.start("sh", "-c", f"read -r _ <ask; {half}; echo >done")
-        result = rig.cost("--", "sh", "-c", f"{half}; echo >ask; read -r _ <done")[0]
-        before = children_seconds()
+def cost_and_truth(bench: Bench, runs: int, line: str, server_s: float = 0) -> tuple[Json, float]:
+    """The truth is the CPU clocks of all that the command started, and of the server."""
+    server = bench.rig.server(server_s, ASK_AND_WAIT in line) if server_s else None
+    before = server_seconds(server) if server else 0
+    starts = bench.rig.dir / "starts"
+    starts.unlink(missing_ok=True)
+    result = bench.rig.cost("-r", runs, "--", "sh", "-c", f"echo >>starts; {line}")[0]
+    truth = statistics.mean(result["run_own_s"])
+    if server:
+        truth += (server_seconds(server) - before) / len(starts.read_text())
+        server.terminate()
         server.wait()
-        truth = result["rusage_s"] + children_seconds() - before
-        errors.append(100 * abs(result["cpu_s"] / truth - 1))
-        seen.append(100 * result["rusage_s"] / truth)
-        covered += abs(result["cpu_s"] - truth) <= result["cpu_s_ci95"]
-    measured = f"{spread(errors)}%; time sees {statistics.median(seen):.0f}%"
-    bench.check("error on 2 s of work, half in a server", measured, "at most 3%", max(errors) <= 3)
-    bench.check("its interval covers the truth", f"{covered} of 20", "at least 17", covered >= 17)
+    return result, truth
 
 
-def sleeping(bench: Bench) -> None:
-    results = [bench.rig.cost("--", "sleep", 2)[0] for _ in range(20)]
-    covered = sum(abs(x["cpu_s"]) <= x["cpu_s_ci95"] for x in results)
-    cost, width = (spread([1000 * x[key] for x in results], 1) for key in ("cpu_s", "cpu_s_ci95"))
-    measured = f"{covered} of 20; cost {cost} ms, interval {width} ms"
-    bench.check("`sleep 2` costs zero within its interval", measured, "at least 17", covered >= 17)
+@contextlib.contextmanager
+def drifting(bench: Bench) -> Iterator[None]:
+    """On every CPU, a load that swings between 6% and 54% within seconds."""
+    draw = bench.random.uniform
+    loads = []
+    for cpu in CPUS:
+        period = draw(3000, 9000)
+        loads.append(bench.rig.load(period, 0.3 * period, draw(2e6, 8e6), kind="drift", cpu=cpu))
+    yield
+    for load in loads:
+        finish(load)
 
 
-def comparing(bench: Bench) -> None:
-    for ratio, target in (1.05, "told apart"), (1, "not told apart"):
-        found = bench.rig.cost("--compare", "--", *fixed_work(1), "--", *fixed_work(ratio))[-1]
-        measured = f"ratio {found['ratio']:.4f} +/- {found['ratio_ci95']:.4f}"
-        met = found["distinguishable"] == (ratio != 1)
-        bench.check(f"1 s against {ratio} s, 10 runs each", measured, target, met)
+def hard_cases(bench: Bench) -> None:
+    def work(seconds: float) -> str:
+        return work_line(seconds * bench.random.uniform(0.7, 1.3))
+
+    def error(
+        line: str, server_s: float = 0, background: tuple[float, float] | None = None
+    ) -> float:
+        load = bench.rig.load(*background) if background else None
+        result, truth = cost_and_truth(bench, 1, line, server_s * bench.random.uniform(0.7, 1.3))
+        if load:
+            finish(load)
+        return float(100 * (result["cpu_s"] / truth - 1))
+
+    trials = {
+        "an orphan works later": lambda: error(f"(sleep 0.25; {work(0.3)}) & {work(0.2)}"),
+        "a server works afterwards": lambda: error(f"{ASK}; {work(0.01)}", 1),
+        "a full CPU gives way": lambda: error(f"{work(0.7)} & {work(0.7)}; wait", 0, (1e6, 1e6)),
+        "a half-full CPU gives way": lambda: error(f"taskset -c {CPU} {work(0.7)}", 0, (2e4, 1e4)),
+        "that, and a server": lambda: error(
+            f"taskset -c {CPU} {work(0.5)}; {ASK_AND_WAIT}", 0.5, (2e4, 1e4)
+        ),
+    }
+    errors = bench.interleave(trials, 2 * bench.repeats)
+    print_table(["one run", "error, %"], [[name, spread(errors[name])] for name in errors])
+    bench.at_most("worst error", max(abs(x) for values in errors.values() for x in values), 3, "%")
+
+
+def coverage(bench: Bench) -> None:
+    def covers(runs: int, line: str, server_s: float = 0) -> bool:
+        result, truth = cost_and_truth(bench, runs, line, server_s)
+        return bool(abs(result["cpu_s"] - truth) <= (result["cpu_s_ci95"] or -1))
+
+    def tells_apart() -> bool:
+        line = work_line(0.01)
+        return bool(bench.rig.cost("--sh", line, "--sh", line)[-1]["distinguishable"])
+
+    trials: Trials[bool] = {
+        "computing, 5 runs": partial(covers, 5, work_line(0.03)),
+        "computing, 1 run": partial(covers, 1, work_line(0.15)),
+        "sleeping, 1 run": partial(covers, 1, "sleep 0.2"),
+        "with a server, 5 runs": partial(covers, 5, f"{work_line(0.02)}; {ASK_AND_WAIT}", 0.02),
+        "with an orphan, 5 runs": partial(covers, 5, f"{work_line(0.03)} &"),
+        "like commands told apart": tells_apart,
+    }
+    counts: dict[str, list[int]] = {name: [] for name in trials}
+    for quiet in True, False:
+        found = dict.fromkeys(trials, 0)
+        for _ in range(bench.repeats):
+            with contextlib.nullcontext() if quiet else drifting(bench):
+                for name, hits in bench.interleave(trials, 10).items():
+                    found[name] += sum(hits)
+        for name in trials:
+            counts[name].append(found[name])
+    total = 10 * bench.repeats
+    print_table(
+        [f"intervals that cover the truth, of {total}", "quiet", "drifting"],
+        [[x, *counts[x]] for x in counts],
+    )
+    false = sum(counts.pop("like commands told apart"))
+    least = min(count for pair in counts.values() for count in pair)
+    bench.check("coverage, at worst", f"{least} of {total}", "90%", least >= 0.9 * total)
+    bench.check("false verdicts", f"{false} of {2 * total}", "5%", false <= 0.1 * total)
 
 
 def run(bench: Bench) -> None:
-    for part in with_a_server, sleeping, comparing:
-        part(bench)
+    hard_cases(bench)
+    coverage(bench)

@@ -8,7 +8,10 @@ from pathlib import Path
 import accuracy
 import commands
 import disturbance
+import names
 import overhead
+import peers
+import scale
 import resolution
 import stalls
 from bench import Bench
@@ -20,7 +23,10 @@ PARTS = {
     "resolution": resolution.run,
     "disturbance": disturbance.run,
     "overhead": overhead.run,
+    "names": names.run,
     "commands": commands.run,
+    "peers": peers.run,
+    "scale": scale.run,
 }
 
 

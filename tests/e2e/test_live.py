@@ -2,6 +2,7 @@
 
 import re
 
+import made_up
 import pytest
 from rig import CPU, ROOT, parse_lines, wait_for
 
@@ -101,7 +102,7 @@ def test_error_is_shown_on_the_restored_terminal(running, terminal):
     assert terminal.is_restored()
 
 
-@pytest.mark.parametrize("count, last", [(12, 11), (40, 39), (256, 192), (8192, 8064)])
+@pytest.mark.parametrize("count, last", [(12, 11), (40, 39), (256, 192), (8192, 7488)])
 def test_many_cpus_fit(rig, terminal, count, last):
     rig.fake_set(f"0-{count - 1}")
     terminal.keys("dtop 0.1", "Enter")
@@ -150,3 +151,31 @@ def test_replay_steps_and_seeks(rig, terminal, source):
     terminal.keys("q")
     terminal.expect(r"ready> *\n*\Z")
     assert terminal.is_restored() and not rig.segment.exists()
+
+
+@pytest.mark.measures
+def test_names_regroup_and_fit_a_narrow_terminal(running, terminal):
+    load = running.load(10_000, 5_000)
+    terminal.keys("dtop --marks marks 0.2", "Enter")
+    terminal.expect(rf"process.*\n +[45]\d\.\d\d +\d+ +{load.pid}  task +load$")
+    (running.dir / "marks").write_text("second half\n")
+    terminal.expect("phase second half")
+    for keys, shown in [
+        ("b", "kind +thread"),
+        ("b", r"cgroup.*\n.*task +/"),
+        ("bC", f"on CPU {CPU}"),
+    ]:
+        terminal.keys(*keys)
+        terminal.expect(shown)
+    terminal.tmux("resize-window", "-x", 36, "-y", 20)
+    terminal.expect(r"(?s)\A dtop  utilization of \d+ CPUs?$.*^ +\d+\.\d\d  load$.*peak [\d.]+%$")
+    terminal.keys("w")
+    assert wait_for(lambda: "cpu%" not in terminal.screen())
+
+
+def test_siblings_and_nodes_stand_together(rig, terminal):
+    (rig.dir / "run").write_text("".join(made_up.recording(8, 3)))
+    terminal.keys("LC_ALL=C.UTF-8 dtop --replay run", "Enter")
+    terminal.expect(r"^n0 ┌ +0 .*\n +└ +4 .*\n +┌ +1 .*\n +└ +5 .*\nn1 ┌ +2 ")
+    terminal.keys("q", "clear; dtop --replay run --by socket", "Enter")
+    terminal.expect(r"^socket .*\n +all .*\n +0 .*\n +1 .*\n +cpu%")

@@ -6,7 +6,8 @@ import time
 from pathlib import Path
 
 import pytest
-from rig import CPU, CPUS, NOBODY, Trial, finish, in_cgroup, pinned, refusal, row, set_quota
+from rig import CPU, CPUS, HELPERS, NOBODY, Trial, finish, in_cgroup, pinned, refusal, row
+from rig import set_quota
 
 pytestmark = pytest.mark.root
 
@@ -213,3 +214,18 @@ def test_selftest_says_so_if_it_cannot_reach_the_cpu(running, cgroup):
     (group / "cpuset.cpus").write_text(str(CPUS[0]))
     result = running.run(*in_cgroup(group), "dtop-report", "--selftest")
     assert f"loads on CPU {CPU}" in refusal(result)
+
+
+@pytest.mark.root
+@pytest.mark.measures
+def test_new_processes_do_not_wait_for_the_burner(rig):
+    """A child preempts nobody, and its parent hands the CPU to the burner by waiting for it."""
+
+    def seconds():
+        start = time.monotonic()
+        rig.out(*pinned(CPU), HELPERS / "crowd", "churn", 9, 3000)
+        return time.monotonic() - start
+
+    alone = seconds()
+    rig.launch()
+    assert seconds() < 2 * alone

@@ -5,6 +5,7 @@
 #include "common/segment/segment.h"
 #include "config/arguments.h"
 #include "config/settings.h"
+#include "reporter/bench/plan.h"
 #include "reporter/cli/monitor.h"
 #include "reporter/source/kernelstat.h"
 #include "reporter/source/replay.h"
@@ -42,7 +43,14 @@ static void fuzz_arguments(char *text, size_t size)
     while (text && argc < 16)
         argv[argc++] = strsep(&text, " ");
     CLEANUP(options_free) Options options = options_default(PROGRAM_DTOP);
-    require(!arguments_parse(&options, argc, argv, &error) || options.interval_ns >= NS_PER_MS);
+    if (!arguments_parse(&options, argc, argv, &error))
+        return;
+    require(options.interval_ns >= NS_PER_MS);
+    if (options.per_match) /* libc can take any time over a pattern. */
+        return;
+    CLEANUP(plan_free) Plan plan = {0};
+    require(!options_run_commands(&options) || !plan_make(&plan, &options, &error) ||
+            plan.count <= MOST_COMMANDS);
 }
 
 /* Returns a path at which the text can be read. */
@@ -107,7 +115,8 @@ static void fuzz_counters(char *text, size_t size)
 static void fuzz_recording(char *text, size_t size)
 {
     static const Format *const formats[] = {&format_text,       &format_json,  &format_csv,
-                                            &format_prometheus, &format_trace, &format_classic};
+                                            &format_prometheus, &format_trace, &format_classic,
+                                            &format_html};
     uint8_t choice = (uint8_t)text[0];
     AUTO_FREE char *path = as_file(text + (size > 0), size - (size > 0));
     ReplayRequest request = {
@@ -116,6 +125,7 @@ static void fuzz_recording(char *text, size_t size)
     CLEANUP(sink_close) Sink sink;
     require(sink_open(&sink, "/dev/null", -1, SINK_OVERWRITE, &error));
     MonitorOptions options = {.format = formats[choice % 8 % COUNT_OF(formats)],
+                              .by = choice % 8 == 7 ? BY_CORE : BY_CPU,
                               .gaps = choice & 32,
                               .sink = &sink,
                               .recording = choice & 128 ? &sink : NULL};

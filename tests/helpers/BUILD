@@ -8,6 +8,7 @@
         deps = ["//common/segment"],
     )
     for name in [
+        "crowd",
         "fake_set",
         "kernel_load",
         "load",

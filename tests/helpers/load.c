@@ -99,6 +99,15 @@ static void run_random(void)
     pause_until(monotonic_ns() - (int64_t)(log(1 - drand48()) * (double)(period_ns - busy_ns)));
 }
 
+/* Bursts that swell and shrink by four fifths, over PHASE_US. */
+static void run_drift(void)
+{
+    int64_t start_ns = period_start_ns();
+    double swing = 0.8 * sin(2 * M_PI * (double)start_ns / (double)phase_ns);
+    spin_until(start_ns + (int64_t)((1 + swing) * (double)busy_ns));
+    pause_until(start_ns + period_ns);
+}
+
 /* A short-lived process in each period. */
 static void run_fork(void)
 {
@@ -146,7 +155,7 @@ static void run_udp(void)
     run_timer();
 }
 
-/* BUSY_US of CPU time, however long that takes; then it ends. */
+/* BUSY_US of CPU time, however long that takes; then it ends, and prints only its clock. */
 static void run_fixed(void)
 {
     spin_until(monotonic_ns() + 100 * NS_PER_US);
@@ -161,7 +170,7 @@ int main(int argc, char **argv)
         void (*step)(void);
     } kinds[] = {{"grid", run_grid},   {"random", run_random}, {"fork", run_fork},
                  {"yield", run_yield}, {"timer", run_timer},   {"udp", run_udp},
-                 {"fixed", run_fixed}};
+                 {"fixed", run_fixed}, {"drift", run_drift}};
     size_t kind = 0;
     while (argc == 6 && kind < COUNT_OF(kinds) && strcmp(argv[1], kinds[kind].name) != 0)
         kind++;
@@ -179,6 +188,8 @@ int main(int argc, char **argv)
     note();
     while (running())
         kinds[kind].step();
+    if (kinds[kind].step == run_fixed)
+        printf("%" PRId64 "\n", clock_ns(CLOCK_PROCESS_CPUTIME_ID));
     for (size_t i = kinds[kind].step == run_fixed ? recorded : 0; i < recorded; i++)
         printf("%" PRId64 " %" PRId64 " %" PRId64 "\n", record[i].real_ns, record[i].cpu_ns,
                record[i].work_ns);

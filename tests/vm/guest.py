@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from rig import BUILT, HELPERS, ROOT, Json, Record, Rig, Trial, next_line, parse_lines
@@ -21,7 +22,14 @@ def inside(group: str) -> str:
 
 
 class Guest:
-    def __init__(self, rig: Rig, cpus: int, parameters: str = "", kernel: str = "cloud") -> None:
+    def __init__(
+        self,
+        rig: Rig,
+        cpus: int,
+        parameters: str = "",
+        kernel: str = "cloud",
+        machine: Sequence[str] = (),
+    ) -> None:
         images = Path(os.environ["DTOP_VM_IMAGES"])
         tree = rig.dir / "tree"
         (tree / "opt").mkdir(parents=True)
@@ -34,7 +42,7 @@ class Guest:
         self.console = rig.dir / "console"
         self.qemu = rig.start(
             *["timeout", LIFE_S, "qemu-system-x86_64", "-nodefaults", "-display", "none"],
-            *["-nic", "none", "-no-reboot", "-m", 1024, "-smp", cpus, "-cpu", "qemu64"],
+            *["-nic", "none", "-no-reboot", "-m", 1024, "-smp", cpus, "-cpu", "qemu64", *machine],
             *["-kernel", images / f"vmlinuz-{kernel}", "-initrd", initrd],
             *["-append", f"console=ttyS0 quiet panic=-1 {parameters}"],
             *["-serial", f"file:{self.console}", "-serial", "stdio"],

@@ -91,3 +91,13 @@ def test_quota_that_a_workload_shares(vm):
     vm.launch("", inside("a/inner"))
     trial = vm.trial("100000 40000 0", inside("a/inner"))
     assert trial.state == "coarse" and trial.kept > 37 and trial.error() < 4
+
+
+@pytest.mark.measures
+def test_names_by_cgroup(vm):
+    vm.launch()
+    vm.out(f"mkdir -p {CGROUPS}/outer/inner")
+    vm.out(f"{inside('outer/inner')} load grid 25 40000 30000 0 >/dev/null & echo $! >/tmp/pid")
+    tops = [vm.read("--who-by cgroup -si 1", user)[0]["who"][0] for user in ("", AS_USER)]
+    vm.out("kill $(cat /tmp/pid)")
+    assert [x["name"] for x in tops] == ["/outer/inner"] * 2

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from guest import AS_USER, CGROUPS, Guest, inside
-from rig import Rig, row
+from rig import Rig, of_type, row, share
 
 TSC = "clocksource=tsc tsc=reliable"
 
@@ -80,3 +80,17 @@ def test_kernel_work_is_load_and_not_steal(vm):
     assert loaded["util"] > 3
     assert loaded["util"] == pytest.approx(truth, abs=12)
     assert loaded["steal"] - at_rest["steal"] < 4
+
+
+@pytest.mark.measures
+def test_task_and_timer_are_named(vm):
+    if vm.run("ls /sys/kernel/btf/vmlinux")[0]:
+        pytest.skip("this kernel has no BTF")
+    vm.launch("-P 1")
+    vm.out("taskset -c 1 load grid 25 40000 20000 0 >/dev/null & echo $! >/tmp/pid")
+    lines = vm.read("--who --spikes 10ms 1 2", "taskset -c 0")
+    vm.out("kill $(cat /tmp/pid)")
+    assert share(lines[-1], name="load") == pytest.approx(48, abs=10)
+    assert share(lines[-1], kind="irq", name="timer") > 0
+    assert abs(share(lines[-1], name="unexplained")) < 5
+    assert "load" in [cause["name"] for x in of_type(lines, "spike") for cause in x["causes"]]

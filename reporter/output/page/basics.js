@@ -48,6 +48,7 @@ function unitFor(seconds) {
 /** @type {(seconds: number | null, interval?: number | null) => string} */
 function duration(seconds, interval = null) {
   if (seconds === null || !Number.isFinite(seconds)) return "–";
+  if (seconds === 0 && !interval) return "0";
   const [name, size] = unitFor(Math.max(Math.abs(seconds), interval ?? 0));
   const decimals = Math.abs(seconds / size) >= 100 ? 1 : 2;
   const margin = interval === null ? "" : ` ± ${fixed(interval / size, decimals)}`;
@@ -96,7 +97,7 @@ const legend = (keys) => html("div", "legend", ...keys);
 
 /** @type {(phase: Line) => string} */
 const mainNames = (phase) =>
-  /** @type {Line[]} */ (phase.who).filter((row) => row.cpu_s >= Math.max(phase.cpu_s / 20, 0.0005))
+  /** @type {Line[]} */ (phase.who).filter((row) => row.cpu_s >= Math.max(phase.cpu_s / 20, 0.0005)).slice(0, 4)
     .map((row) => `${nameOf(row)} ${duration(row.cpu_s)}`).join(", ");
 
 /** @type {() => HTMLElement[]} */

@@ -6,6 +6,7 @@
  * @property {number} to
  * @property {[number, string][]} ticks
  * @property {string} [title]
+ * @property {boolean} [bare] It has no grid lines.
  */
 
 /**
@@ -26,6 +27,7 @@
 const PAINTERS = [];
 const TIP = html("div", "");
 const LETTER_WIDTH = 6.8;
+let patternCount = 0;
 
 /** @type {(parent: Element, tag: string, attributes: Record<string, string | number>, text?: string) => SVGElement} */
 function mark(parent, tag, attributes, text = "") {
@@ -83,7 +85,7 @@ function plotIn(box, height, across, up, top = 10) {
   /** @type {(value: number) => number} */
   const y = (value) => bottom - ((value - up.from) / (up.to - up.from)) * (bottom - top);
   for (const [value, text] of up.ticks) {
-    if (up.title !== "lanes") mark(svg, "line", { class: "grid", x1: left, x2: right, y1: y(value), y2: y(value) });
+    if (!up.bare) mark(svg, "line", { class: "grid", x1: left, x2: right, y1: y(value), y2: y(value) });
     mark(svg, "text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, text);
   }
   for (const [value, text] of across.ticks) {
@@ -131,9 +133,10 @@ const nearest = (items, distance) => items.reduce((best, item) => (distance(item
 
 /** @type {(plot: Plot) => string} A fill of stripes, for what is less than certain. */
 function stripes(plot) {
-  const id = `stripes${document.querySelectorAll("pattern").length}-${Math.random().toString(36).slice(2)}`;
+  const id = `stripes${patternCount++}`;
   const pattern = mark(plot.svg, "pattern", { id, width: 6, height: 6, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" });
-  mark(pattern, "rect", { width: 1.5, height: 6, fill: "var(--soft)", opacity: 0.55 });
+  mark(pattern, "rect", { width: 1.5, height: 6, fill: "var(--soft)", opacity: 0.9 });
+  mark(pattern, "rect", { x: 1.5, width: 1, height: 6, fill: "var(--card)", opacity: 0.7 });
   return `url(#${id})`;
 }
 

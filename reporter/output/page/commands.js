@@ -45,9 +45,9 @@ function samplesCard() {
   const costs = COMMANDS.flatMap((command) => samples(command).map((sample) => sample.cpu_s));
   const top = largest([...costs, ...COMMANDS.map((x) => x.cpu_s + Math.min(x.cpu_s_ci95, x.cpu_s))]);
   const drawing = rowChart(COMMANDS, (ticks) => timeAxis(Math.min(-largest(costs.map((x) => -x)), 0), top, ticks), (plot, command, y) => {
-    samples(command).forEach((sample, i) =>
-      mark(plot.svg, "circle", { cx: plot.x(sample.cpu_s), cy: y + ((i * 7) % 19) - 9, r: 3, fill: COLOURS[0], opacity: 0.6 }));
     drawInterval(plot, command.cpu_s, command.cpu_s_ci95, y);
+    samples(command).forEach((sample, i) =>
+      mark(plot.svg, "circle", { cx: plot.x(sample.cpu_s), cy: y + ((i * 7) % 19) - 9, r: 3, fill: COLOURS[0], opacity: 0.7 }));
   }, (command, plot, x) => {
     const sample = nearest(samples(command), (entry) => Math.abs(plot.x(entry.cpu_s) - x));
     return `${costText(command)}\nnearest sample: ${duration(sample.cpu_s)}, the mean of ${sample.runs}`;
@@ -143,7 +143,10 @@ function costsCard() {
     ];
   });
   const headings = [":command", "CPU cost", ...(perOperation ? ["per operation"] : []), "seen by time", "wall clock", "steal", "peak memory", "runs"];
-  const notes = COMMANDS.flatMap((x) => [...x.notes, ...(x.reason ? [x.reason] : []), ...(x.exit ? [`exit status ${x.exit}`] : [])].map((note) => `${x.label}: ${note}`));
+  /** @type {(command: Line) => string[]} */
+  const notesOn = (x) => [...x.notes, ...(x.reason ? [x.reason] : []), ...(x.exit ? [`exit status ${x.exit}`] : [])];
+  const common = notesOn(COMMANDS[0]).filter((note) => COMMANDS.every((x) => notesOn(x).includes(note)));
+  const notes = [...common, ...COMMANDS.flatMap((x) => notesOn(x).filter((note) => !common.includes(note)).map((note) => `${x.label}: ${note}`))];
   notes.push(...linesOf("failure").map((x) => `${x.label}: run ${x.run} failed with exit status ${x.exit}, and ended the series.`));
   return card("Costs", "Means for one run, with 95% intervals.",
     table([...headings, ...(comparisons.length ? ["ratio", ":verdict"] : [])], rows), ...notes.map((note) => html("p", "", note)));

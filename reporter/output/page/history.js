@@ -29,7 +29,7 @@ function whenText(index) {
 }
 
 /** @type {(plot: Plot, values: (number | null)[], floors?: number[]) => string} Steps; with `floors`, the area down to them. */
-function steps(plot, values, floors) {
+function steps(plot, values, floors = undefined) {
   /** @type {(index: number, value: number) => string} */
   const point = (index, value) => `${plot.x(EDGES[index]).toFixed(1)},${plot.y(Math.max(value, 0)).toFixed(1)}`;
   let path = "";
@@ -158,7 +158,7 @@ function heatCard() {
   const every = 2 ** Math.ceil(Math.log2(Math.max(18 / laneHeight, 1)));
   const drawing = chart((box) => {
     const ticks = lanes.map((lane, i) => /** @type {[number, string]} */ ([i + 0.5, lane.label.split("-")[0]]));
-    const up = { from: lanes.length, to: 0, ticks: ticks.filter((_, i) => i % every === 0), title: "lanes" };
+    const up = { from: lanes.length, to: 0, ticks: ticks.filter((_, i) => i % every === 0), bare: true };
     const plot = timePlot(box, lanes.length * laneHeight + 32, up);
     box.prepend(heatCanvas(plot, lanes));
     shadeDoubts(plot);

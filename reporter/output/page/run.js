@@ -12,7 +12,7 @@ function runTiles(summary) {
     ["By the tick", percent(all.tick), "what top would show"],
     ["Interrupts", percent(all.irq, 2), "part of utilization"],
     ["Steal", percent(all.steal, 2), "taken by the host"],
-    ["Longest gap", microseconds(largest(BINS.map((bin) => bin.max_gap_us))), "a CPU taken at a stretch"],
+    ["Longest gap", microseconds(largest(BINS.map((bin) => bin.max_gap_us))), "on any one CPU"],
   ]);
 }
 
@@ -67,7 +67,7 @@ function gapsCard() {
 function spikesCard(run) {
   const rows = linesOf("spike").sort((a, b) => b.length_us - a.length_us).slice(0, 10).map((spike) => [
     duration(Math.max(spike.monotonic_start - ORIGIN, 0)), String(spike.cpu), microseconds(spike.length_us),
-    /** @type {Line[]} */ (spike.causes).map((cause) => `${cause.name} ${microseconds(cause.us)}`).join(", "),
+    /** @type {Line[]} */ (spike.causes).filter((cause) => cause.us >= spike.length_us / 200).map((cause) => `${cause.name} ${microseconds(cause.us)}`).join(", "),
   ]);
   const note = `Of ${fixed(TIMELINE.spikes, 0)}${run.spikes_us ? ` of ${microseconds(run.spikes_us)} or more` : ""}.`;
   return rows.length ? [card("The worst spikes", note, table(["at", "CPU", "length", ":causes, in order"], rows))] : [];

@@ -43,8 +43,14 @@ TEST(in_an_idle_group_a_storm_costs_only_spaced_yields)
 {
     PLAY(&(Backoff){true}, {10, EVENT_INTERRUPT, .next = STEP_YIELD}, NOBODY(STEP_SPIN),
          {10, EVENT_SWITCH, 15, .next = STEP_SPIN}, {10, EVENT_INTERRUPT, .next = STEP_SPIN},
-         {200, .next = STEP_YIELD}, {.waited_us = 15, .next = STEP_SPIN},
-         {10, EVENT_SWITCH, 15, .next = STEP_SPIN});
+         {200, .next = STEP_YIELD}, NOBODY(STEP_SPIN), {10, EVENT_SWITCH, 15, .next = STEP_SPIN});
+}
+
+TEST(there_it_yields_until_nobody_takes_the_cpu)
+{
+    PLAY(&(Backoff){true}, {300, EVENT_SWITCH, 15, .next = STEP_YIELD},
+         {.waited_us = 15, .next = STEP_YIELD}, {.waited_us = 15, .next = STEP_YIELD},
+         NOBODY(STEP_SPIN));
 }
 
 TEST(a_task_that_may_have_been_preempted_gets_its_cpu_back)
@@ -180,6 +186,7 @@ int main(void)
 {
     RUN(CASE(a_tick_never_leads_to_a_machine_wide_file),
         CASE(in_an_idle_group_a_storm_costs_only_spaced_yields),
+        CASE(there_it_yields_until_nobody_takes_the_cpu),
         CASE(a_task_that_may_have_been_preempted_gets_its_cpu_back),
         CASE(elsewhere_any_interrupt_may_bring_a_waiter_and_a_workload_is_watched),
         CASE(sleeps_grow_behind_a_task_that_never_blocks),
