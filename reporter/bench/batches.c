@@ -140,27 +140,39 @@ static bool run_all(Runner *runner, uint32_t command, uint32_t wanted, Attempt *
     return true;
 }
 
-static bool measure(Runner *runner, const Command *command, Attempt *attempt, Error *error)
+/* Handlers that hit the command are in its rusage, but the tracer names them apart. */
+static double own_share(const Series *series)
+{
+    double own_s = 0;
+    double rusage_s = 0;
+    for (const Batch *batch = series->batches; batch < series->batches + series->count; batch++) {
+        own_s += batch->own_s;
+        rusage_s += batch->rusage_s;
+    }
+    return rusage_s > 0 ? fmin(fmax(own_s / rusage_s, 0), 1) : 1;
+}
+
+static bool measure(Runner *runner, const Outcome *outcome, Attempt *attempt, Error *error)
 {
     const Result *result = runner->result;
     Meter *meter = &runner->meter;
     Batch *batch = &attempt->batch;
-    batch->own_s = batch->least_s = result->covering ? batch->rusage_s : 0;
-    if (batch->unburnt)
+    batch->least_s = result->covering ? batch->rusage_s : 0;
+    if (batch->unburnt) {
+        batch->own_s = batch->rusage_s * own_share(&outcome->series);
         return true;
+    }
     const Background before = meter->background;
     double share = result->plan->runs > 1 ? BACKGROUND_SHARE : LONE_BACKGROUND_SHARE;
     Stretch during;
     if (!meter_settle(meter, runner_stopped(runner) ? 0 : share, &during, &attempt->running, error))
         return false;
-    /* The command's own part is its rusage if it ran on our CPUs alone; else the rest holds it. */
-    during.used_s[NAME_REST] +=
-        during.own_s - batch->own_s -
-        (command->by_shell && result->covering ? result->shell_s * batch->runs : 0);
-    if (!result->covering) {
-        batch->own_s = batch->least_s = during.own_s;
-        during.used_s[NAME_REST] -= during.own_s;
-    }
+
+    /* Without the tracer, the rest holds the command's own time, and its rusage takes that out. */
+    double shell_s =
+        outcome->command->by_shell && result->covering ? result->shell_s * batch->runs : 0;
+    batch->own_s = result->machine.traced ? during.own_s - shell_s : batch->least_s;
+    during.used_s[NAME_REST] -= result->machine.traced ? 0 : batch->own_s + shell_s;
     batch_subtract(batch, &during, &before, &meter->background, attempt->doubt_s);
     return true;
 }
@@ -204,7 +216,7 @@ bool runner_batch(Runner *runner, uint32_t command, const Batch *shape, Error *e
         runner->meter.fault = (Error){""};
         if (!hook_around_run(runner, outcome->command, HOOK_PREPARE, !shape->unburnt, error) ||
             !run_all(runner, command, shape->runs, &attempt, error) ||
-            !measure(runner, outcome->command, &attempt, error))
+            !measure(runner, outcome, &attempt, error))
             return false;
         /* A host that stalls all the time is the machine as it is, and gets no more repeats. */
         bool again = result->plan->runs > 1 && is_spoilt(runner, &attempt.batch) &&

@@ -13,6 +13,12 @@
 /* Many names are tested, so each must exceed its 95% interval by this factor. */
 #define BEYOND_CHANCE 1.5
 
+/* A daemon may spend its habit of this long in one burst. */
+#define HABIT_PERIOD_S 1.0
+
+/* This much can stray into what is unexplained, as when a turn is cut in two at a stall. */
+#define STRAY_S 0.005
+
 enum { NAMES_LISTED = 16 };
 
 static double rate_of(const Background *background, int name)
@@ -110,9 +116,12 @@ static bool is_bystander(const Work *work, const Roster *roster, int name, Figur
         expected_s += batch->expected_s[name] / work->measured_runs;
         habit_s += roster->habit[name] * batch->span_s / work->measured_runs;
     }
+    double burst_s = fmax(habit_s, roster->habit[name] * HABIT_PERIOD_S / work->measured_runs);
+    if (name == NAME_REST && roster->complete)
+        return excess->mean <= fmax(BEYOND_CHANCE * excess->ci95, STRAY_S / work->measured_runs);
     double beyond_s = excess->mean - fmax(habit_s - expected_s, 0);
     if (roster->rows[name].kind != WHO_TASK ||
-        beyond_s > fmin(fmax(BEYOND_CHANCE * excess->ci95, habit_s), 2 * fmax(expected_s, habit_s)))
+        beyond_s > fmin(fmax(BEYOND_CHANCE * excess->ci95, burst_s), 2 * fmax(expected_s, burst_s)))
         return false;
     excess->mean = beyond_s;
     return true;
@@ -136,8 +145,12 @@ static double add_others(const Work *work, const Roster *roster, Estimate *estim
         doubt_s = hypot(doubt_s, excess.ci95);
         WhoRow row = roster->rows[name];
         row.seconds = excess.mean;
+        /* Interrupts that the command displaced are taken off the others, not listed below zero. */
         if (excess.mean > 0)
             who_add(&estimate->who, &row);
+        else if (row.kind != WHO_TASK && name != NAME_REST)
+            who_add_other(&estimate->who, roster->complete ? WHO_ENTRY : WHO_INTERRUPTS,
+                          excess.mean);
     }
     return work->measured_batches == 1 ? doubt_s : 0;
 }

@@ -22,6 +22,7 @@ enum { PIECES_IN_BACKGROUND = 6, MOST_EXTENSIONS = 20 };
 void meter_open(Meter *meter, Attachment *attachment, Observer *observer, Executor *executor)
 {
     *meter = (Meter){attachment, observer, executor, .roster = roster_open()};
+    meter->roster.complete = observer->tracer;
     observer->followers[FOLLOWER_INTERVAL] = &meter->usages;
 }
 
@@ -74,10 +75,7 @@ static bool sample(Meter *meter, Row *rows, const Row **lacking, Error *error)
     return true;
 }
 
-/*
- * A background holds the ticks of every CPU, also of those that the command will fill; but there
- * they are part of its cost, as `time` has it. Scaling what is lost by their share puts them back.
- */
+/* Also fills in the stretch's steal and doubt. */
 static double total_s(Meter *meter, const Row *rows, Stretch *stretch)
 {
     const Sampler *sampler = &meter->attachment->sampler;
@@ -93,7 +91,17 @@ static double total_s(Meter *meter, const Row *rows, Stretch *stretch)
         coarse += rows[i].state == STATE_COARSE;
     }
     stretch->rest_doubt_s = 2 * to_seconds(KERNEL_STEP_NS) * sqrt(coarse);
-    return lost_s / (1 - (double)meter->tick_cost_ns / (double)MAX(meter->tick_span_ns, 1));
+    return lost_s;
+}
+
+/*
+ * A background holds the ticks of every CPU, also of those that the command will fill; but there
+ * they are part of its cost, as `time` has it. Adding their share of what is lost puts them back.
+ */
+static double ticks_within_s(const Meter *meter, double lost_s)
+{
+    return lost_s * (double)meter->tick_cost_ns /
+           (double)MAX(meter->tick_span_ns - meter->tick_cost_ns, 1);
 }
 
 /* A daemon that works in a burst every second or so may never meet a background. */
@@ -122,6 +130,9 @@ static void divide(Meter *meter, const Row *rows, Stretch *stretch)
     double rest_s = total_s(meter, rows, stretch);
     CLEANUP(who_free) WhoList list = {0};
     usages_name(&meter->usages, WHO_BY_PROCESS, run->traced, rows, run->count, &list);
+    double ticks_s = ticks_within_s(meter, rest_s);
+    who_add_other(&list, run->traced ? WHO_ENTRY : WHO_INTERRUPTS, ticks_s);
+    rest_s += ticks_s;
     who_fold(&list, WHO_ROW_LIMIT, 0);
     for (uint32_t i = 0; i < list.count; i++) {
         const WhoRow *row = &list.rows[i];

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Long enough that its backgrounds add little, short enough that the machine hardly drifts. */
-#define BATCH_S 0.1
+#define BATCH_S 0.12
 
 /* An interval from fewer batches is wide for that reason alone. */
 enum { FEWEST_BATCHES = 10, MOST_GROWTH = 8 };

@@ -38,6 +38,7 @@ typedef struct {
     double
         habit[NAME_LIMIT]; /* a process's mean use over its life, if a background could miss that */
     uint32_t count;
+    bool complete; /* all tasks can be seen, so that NAME_REST is no hidden server */
 } Roster;
 
 Roster roster_open(void);

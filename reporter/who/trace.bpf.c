@@ -23,10 +23,10 @@ enum { EPISODE_PAUSE_NS = 5000 };
 enum { LONGEST_TICK_NS = 50000 };
 enum { MOST_ANCESTORS = 32, MOST_NAMESPACE_LEVELS = 8 };
 
-/* The reader sets the sizes. Sums go by a digest of their key, which is quicker to look up. */
+/* The reader sets the sizes. */
 struct {
     __uint(type, BPF_MAP_TYPE_HASH);
-    __type(key, __u64);
+    __type(key, TracedKey);
     __type(value, TracedSum);
 } sums_0 SEC(".maps"), sums_1 SEC(".maps");
 
@@ -197,28 +197,15 @@ static __noinline void extend_episode(const TracedCpu *cpu, const TracedCause *c
         *least = *cause;
 }
 
-static __always_inline __u64 digest_of(const TracedKey *key)
-{
-    const __u64 *words = (const void *)key;
-    __u64 digest = 0;
-#pragma unroll
-    for (unsigned i = 0; i < sizeof *key / sizeof *words; i++) {
-        digest = (digest ^ words[i]) * 0x9e3779b97f4a7c15;
-        digest ^= digest >> 32;
-    }
-    return digest;
-}
-
 static __always_inline void add_to_sum(TracedCpu *cpu, const TracedCause *cause, __s64 ns,
                                        __u64 count)
 {
     void *table = cpu->side ? (void *)&sums_1 : (void *)&sums_0;
-    __u64 digest = digest_of(&cause->key);
-    TracedSum *sum = bpf_map_lookup_elem(table, &digest);
+    TracedSum *sum = bpf_map_lookup_elem(table, &cause->key);
     if (!sum) {
-        const TracedSum first = {cause->key, .pid = cause->pid, .tid = cause->tid};
-        bpf_map_update_elem(table, &digest, &first, BPF_NOEXIST);
-        sum = bpf_map_lookup_elem(table, &digest);
+        const TracedSum first = {.pid = cause->pid, .tid = cause->tid};
+        bpf_map_update_elem(table, &cause->key, &first, BPF_NOEXIST);
+        sum = bpf_map_lookup_elem(table, &cause->key);
     }
     if (!sum) {
         __sync_fetch_and_add(&cpu->overflow_ns, ns);

@@ -32,7 +32,6 @@ typedef struct {
 } TracedKey;
 
 typedef struct {
-    TracedKey key;
     __s64 ns;
     __s64 on_burner_ns, on_idle_ns; /* the parts of a handler's time that hit no other task */
     __u64 count;

@@ -145,9 +145,8 @@ static int32_t id_of(int32_t in_key, int32_t in_sum)
     return in_key ? in_key : in_sum > 0 && getpgid(in_sum) >= 0 ? in_sum : 0;
 }
 
-static void add_usage(Tracer *tracer, const TracedSum *sum, Usages *usages)
+static void add_usage(Tracer *tracer, const TracedKey *key, const TracedSum *sum, Usages *usages)
 {
-    const TracedKey *key = &sum->key;
     Usage usage = usage_named(key);
     if (usage.kind == WHO_TASK) {
         usage.pid = id_of(key->pid, sum->pid);
@@ -183,7 +182,7 @@ static void turn_over(Tracer *tracer, uint32_t cpu, Usages *usages)
         state->advanced_ns += advance_ns;
         collected->turn_since_ns = since_ns;
         collected->turn_ns = turn_ns;
-        add_usage(tracer, &(TracedSum){task.key, advance_ns, .pid = task.pid, .tid = task.tid},
+        add_usage(tracer, &task.key, &(TracedSum){advance_ns, .pid = task.pid, .tid = task.tid},
                   usages);
     }
 
@@ -202,14 +201,14 @@ void tracer_collect(Tracer *tracer, Usages *usages)
         if (tracer->loader.states[cpu].watched)
             turn_over(tracer, cpu, usages);
 
-    static uint64_t keys[SUMS_A_CALL];
+    static TracedKey keys[SUMS_A_CALL];
     static TracedSum sums[SUMS_A_CALL];
     uint32_t cursor = 0;
     for (int status = 0; status == 0;) {
         uint32_t count = SUMS_A_CALL;
         status = bpf_map_lookup_and_delete_batch(fd, &cursor, &cursor, keys, sums, &count, NULL);
         for (uint32_t i = 0; i < count && (status == 0 || status == -ENOENT); i++)
-            add_usage(tracer, &sums[i], usages);
+            add_usage(tracer, &keys[i], &sums[i], usages);
     }
 }
 
