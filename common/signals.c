@@ -14,6 +14,8 @@ static void note_stop(int number, siginfo_t *info, void *context)
     bool to_us_alone = info->si_code != SI_KERNEL || (number == SIGHUP && getsid(0) == getpid());
     if (forward_pid && (to_us_alone || forward_pid < 0) && info->si_pid != forward_pid)
         kill(forward_pid, number);
+    if (forward_pid < 0) /* A group in the background is stopped if it reads the terminal. */
+        kill(forward_pid, SIGCONT);
     errno = saved;
 }
 

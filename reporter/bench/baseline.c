@@ -58,8 +58,7 @@ static bool check_machine(const json_t *stored, const Result *result, Error *err
     const json_t *machine = json_object_get(stored, "machine");
     double cpus = 0;
     if (!machine)
-        return fail(error,
-                    "it does not say which machine it is from; store it again with this dtop");
+        return true;
     if (!field_required(machine, "cpus", 1, CPU_LIMIT, &cpus, error))
         return false;
     if (strcmp(field_text(machine, "cpu_model"), result->machine.cpu_model) == 0 &&
@@ -90,6 +89,13 @@ static bool take_stored(const json_t *commands, const Result *result, Outcome *o
         !read_figure(stored, "cpu_s", &outcome->stored.cpu_s, error) ||
         !read_figure(stored, "cpu_s_per_op", &outcome->stored.per_operation_s, error))
         return false;
+    outcome->stored.anonymous = !json_object_get(stored, "machine");
+    outcome->stored.coarse = json_is_false(json_object_get(stored, "burners"));
+    if (strcmp(field_text(stored, "cpu_list"), result->cpu_list) != 0)
+        return fail(error, "it is of CPUs %.200s, not %s; give the same -P",
+                    field_text(stored, "cpu_list"), result->cpu_list);
+    if (result->plan->counts_operations && isnan(outcome->stored.per_operation_s.mean))
+        return fail(error, "it has no cost per operation for %s; store it with --per-match", label);
     if (json_number_value(json_object_get(stored, "exit")) != 0)
         return fail(error, "its cost for %s is that of a run that failed", label);
     return !isnan(outcome->stored.cpu_s.mean + outcome->stored.cpu_s.ci95) ||

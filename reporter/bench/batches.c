@@ -56,17 +56,24 @@ bool runner_time_shell(Runner *runner, Error *error)
     return true;
 }
 
-/* Lets what is not to be measured die away. */
-static bool wait_out(Runner *runner, Error *error)
+/* Without burners there is no meter, so the wait is as long as it was with them. */
+static bool wait_blindly(Runner *runner, double length_s, Error *error)
 {
-    return meter_settle(&runner->meter, 0, &(Stretch){0}, &(Error){""}, error);
+    return executor_pause(&runner->executor, (int64_t)(length_s * NS_PER_S), error);
 }
 
 static bool hook_around_run(Runner *runner, const Command *command, Hook hook, bool metered,
                             Error *error)
 {
-    return !command->hooks[hook] ||
-           (run_hook(runner, command, hook, error) && (!metered || wait_out(runner, error)));
+    if (!command->hooks[hook])
+        return true;
+    if (!run_hook(runner, command, hook, error))
+        return false;
+    if (!metered)
+        return wait_blindly(runner, runner->hook_leftover_s[hook], error);
+    bool quiet = meter_pass_over(&runner->meter, false, error);
+    runner->hook_leftover_s[hook] = runner->meter.leftover_s;
+    return quiet;
 }
 
 /* Notes a failure that ends the series. */
@@ -75,13 +82,13 @@ static bool run_once(Runner *runner, uint32_t index, uint64_t number, bool in_wa
 {
     Result *result = runner->result;
     const Command *command = &result->plan->commands[index];
-    bool ran = execute(&runner->executor, index, run, error);
+    bool ran = execute(&runner->executor, index, !outcome_is_lower_bound(&result->outcomes[index]),
+                       run, error);
     bool counts = !ran || !result->plan->options->ignore_failure;
     if (run->status && counts && !runner->executor.signal)
         result->failure = (Failure){command, number, in_warm_up, run->timed_out, run->status};
     if (command->by_shell) {
         run->rusage_s -= result->shell_s;
-        run->wall_s = fmax(run->wall_s - runner->shell_wall_s, 0);
     }
     if (!ran || runner_stopped(runner) || !result->plan->counts_operations || run->operations > 0 ||
         run->status)
@@ -100,7 +107,7 @@ bool runner_warm_up(Runner *runner, uint32_t command, uint64_t run, Error *error
     return hook_around_run(runner, own, HOOK_PREPARE, false, error) &&
            (runner_stopped(runner) || run_once(runner, command, run, true, &execution, error)) &&
            hook_around_run(runner, own, HOOK_CONCLUDE, false, error) &&
-           (!last || runner_stopped(runner) || wait_out(runner, error));
+           (!last || runner_stopped(runner) || meter_pass_over(&runner->meter, false, error));
 }
 
 /* A batch that has been run, and may yet be given up. */
@@ -121,11 +128,12 @@ static bool run_all(Runner *runner, uint32_t command, uint32_t wanted, Attempt *
     outcome->walls_s = must(realloc(outcome->walls_s, (outcome->runs + wanted) * sizeof(double)));
     outcome->rusages_s =
         must(realloc(outcome->rusages_s, (outcome->runs + wanted) * sizeof(double)));
-    for (; batch->runs < wanted && !runner_stopped(runner) && !*attempt->running.text;
-         batch->runs++) {
+    for (; batch->runs < wanted && !runner_stopped(runner); batch->runs++) {
         Execution run;
         if (!run_once(runner, command, ++outcome->started, false, &run, error))
             return false;
+        batch->elapsed_s += run.wall_s;
+        run.wall_s = fmax(run.wall_s - outcome->command->by_shell * runner->shell_wall_s, 0);
         batch->wall_s += outcome->walls_s[outcome->runs + batch->runs] = run.wall_s;
         batch->rusage_s += outcome->rusages_s[outcome->runs + batch->runs] = run.rusage_s;
         batch->orphans_s += run.orphans_s;
@@ -135,7 +143,8 @@ static bool run_all(Runner *runner, uint32_t command, uint32_t wanted, Attempt *
         outcome->peak_bytes = fmax(outcome->peak_bytes, run.peak_bytes);
         attempt->failures += run.status != 0;
         attempt->status = run.status;
-        attempt->running = run.running;
+        if (*run.running.text)
+            attempt->running = run.running;
     }
     return true;
 }
@@ -160,13 +169,18 @@ static bool measure(Runner *runner, const Outcome *outcome, Attempt *attempt, Er
     batch->least_s = result->covering ? batch->rusage_s : 0;
     if (batch->unburnt) {
         batch->own_s = batch->rusage_s * own_share(&outcome->series);
-        return true;
+        batch->leftover_s = outcome->series.batches[outcome->series.count - 1].leftover_s;
+        return wait_blindly(runner, batch->leftover_s, error);
     }
     const Background before = meter->background;
     double share = result->plan->runs > 1 ? BACKGROUND_SHARE : LONE_BACKGROUND_SHARE;
     Stretch during;
     if (!meter_settle(meter, runner_stopped(runner) ? 0 : share, &during, &attempt->running, error))
         return false;
+
+    batch->leftover_s = meter->leftover_s;
+    /* An earlier run's orphan that lives on is a background too, though it descends from us. */
+    during.own_s -= meter->background.sum.own_s / meter->background.sum.span_s * during.span_s;
 
     /* Without the tracer, the rest holds the command's own time, and its rusage takes that out. */
     double shell_s =

@@ -9,6 +9,8 @@ typedef struct {
     Executor executor;
     Meter meter;
     double shell_wall_s;
+    double hook_leftover_s[HOOKS];
+    bool set_up; /* so that --cleanup is due */
 } Runner;
 
 /* Whether a failed run or a signal has ended the series. */

@@ -74,7 +74,7 @@ Figure slowdown_of(const Series *series)
     /* A first run meets cold caches, and is left out if it can be spared. */
     for (const Batch *batch = series->batches + (series->count > 3);
          batch < series->batches + series->count; batch++)
-        moments_add(&logs[batch->unburnt], log(fmax(batch->wall_s / batch->runs, 1e-9)));
+        moments_add(&logs[batch->unburnt], log(batch->elapsed_s / batch->runs));
     if (logs[0].count == 0 || logs[1].count == 0)
         return (Figure){NAN, INFINITY};
     double degrees = logs[0].count + logs[1].count - 2;

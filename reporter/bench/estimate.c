@@ -197,7 +197,7 @@ static double add_own(const Series *series, const char *own_name, Estimate *esti
 static Figure cost_by(const Work *work, const Estimate *estimate, bool by_operations)
 {
     const Series *series = work->series;
-    AUTO_FREE double *weights = must(calloc(series->count, sizeof *weights));
+    AUTO_FREE double *weights = must(calloc(series->count + 1, sizeof *weights));
     for (uint32_t i = 0; i < series->count; i++) {
         work->scratch[i] = estimate->costs_s[i];
         weights[i] = by_operations ? series->batches[i].operations : series->batches[i].runs;
@@ -208,8 +208,8 @@ static Figure cost_by(const Work *work, const Estimate *estimate, bool by_operat
 Estimate estimate_of(const Series *series, const Roster *roster, uint32_t cpu_count,
                      const char *own_name)
 {
-    Estimate estimate = {series, must(calloc(series->count, sizeof(double)))};
-    AUTO_FREE double *room = must(calloc(2 * (size_t)series->count, sizeof *room));
+    Estimate estimate = {series, must(calloc(series->count + 1, sizeof(double)))};
+    AUTO_FREE double *room = must(calloc(2 * (size_t)series->count + 1, sizeof *room));
     Work work = {series, room, room + series->count};
     for (uint32_t i = 0; i < series->count; i++) {
         estimate.runs += series->batches[i].runs;

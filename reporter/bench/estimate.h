@@ -9,6 +9,8 @@ typedef struct {
     bool unburnt; /* it was timed without burners, and has no names */
     double span_s, wall_s, steal_s, operations;
     double rusage_s, orphans_s;
+    double elapsed_s;             /* as wall_s, with the shell's start left in */
+    double leftover_s;            /* how long the machine took to return to its background */
     double own_s;                 /* the command's, on the measured CPUs */
     double least_s;               /* what it cannot have cost less than */
     float excess_s[NAME_LIMIT];   /* each name's use beyond its background */

@@ -25,10 +25,18 @@ static Input *input_of(const Executor *executor, uint32_t command)
     return &executor->inputs[first];
 }
 
+/* SIGCHLD is caught only so that it ends a wait. */
+static void wake_up(int number)
+{
+    (void)number;
+}
+
 bool executor_open(Executor *executor, const Plan *plan, Phases *phases, Error *error)
 {
-    *executor = (Executor){plan, must(calloc(plan->count, sizeof(Input))), CAPTURE_CLOSED, phases,
-                           pids_of_children()};
+    *executor = (Executor){plan, must(calloc(plan->count, sizeof(Input))), CAPTURE_CLOSED, phases};
+    sigaction(SIGCHLD,
+              &(struct sigaction){.sa_handler = wake_up, .sa_flags = SA_RESTART | SA_NOCLDSTOP},
+              NULL);
     for (uint32_t i = 0; i < plan->count; i++)
         executor->inputs[i] = INPUT_CLOSED;
     return !plan->counts_operations || capture_open(&executor->capture, error);
@@ -103,6 +111,8 @@ static bool spawn(const Launch *launch, pid_t *pid, Execution *run, Error *error
     int cause = posix_spawnp(pid, launch->argv[0], &actions, &attributes, launch->argv, environ);
     if (!cause)
         signals_forward_to(launch->own_group ? -*pid : *pid);
+    if (!cause && signals_stop_requested())
+        kill(*pid, signals_stop_requested());
     sigprocmask(SIG_SETMASK, &mask, NULL);
     return !cause || cannot_run(launch->argv, cause, run, error);
 }
@@ -126,9 +136,26 @@ static double reap(pid_t pid, Execution *run)
     return used_s;
 }
 
+static bool has_children(void)
+{
+    return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOWAIT | WNOHANG) == 0;
+}
+
+/* Until it is reaped, an ended daemon seems alive to a script that waits for it. */
+static void reap_all_but(Executor *executor, pid_t pid, Execution *run)
+{
+    for (siginfo_t info = {0}; waitid(P_ALL, 0, &info, WEXITED | WNOWAIT | WNOHANG) == 0 &&
+                               info.si_pid && info.si_pid != pid;
+         info.si_pid = 0)
+        if (pids_have(&executor->strangers, info.si_pid))
+            reap(info.si_pid, &(Execution){0});
+        else
+            run->orphans_s += reap(info.si_pid, run);
+}
+
 /* Whatever goes wrong on our side, the wait goes on; `*sound` then turns false. */
-static bool await_end(Executor *executor, pid_t pid, Input *input, int64_t until_ns, bool *sound,
-                      Error *error)
+static bool await_end(Executor *executor, pid_t pid, Input *input, int64_t until_ns, Execution *run,
+                      bool *sound, Error *error)
 {
     AUTO_CLOSE int exit_fd = (int)syscall(SYS_pidfd_open, pid, 0);
     int signal_before = executor->signal;
@@ -137,6 +164,7 @@ static bool await_end(Executor *executor, pid_t pid, Input *input, int64_t until
         int64_t present_ns = clock_ns(CLOCK_MONOTONIC);
         if (present_ns >= until_ns || (!input && executor->signal != signal_before))
             return false;
+        reap_all_but(executor, pid, run);
         Error later;
         Wake wake = {0};
         wake_on(&wake, exit_fd, POLLIN);
@@ -156,22 +184,29 @@ static bool run_to_end(Executor *executor, const Launch *launch, Input *input, E
 {
     *run = (Execution){.operations = NAN};
     pid_t pid = 0;
+    /* As a container's first process, we adopt launchers and hooks' daemons too. */
+    pids_free(&executor->strangers);
+    if (has_children())
+        executor->strangers = pids_of_children();
     int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
     if (!spawn(launch, &pid, run, error))
         return false;
     bool sound = true;
+    int signal_before = executor->signal;
     int64_t limit_ns =
         launch->own_group ? start_ns + executor->plan->options->run_timeout_ns : INT64_MAX;
-    run->timed_out = !await_end(executor, pid, input, limit_ns, &sound, error);
+    run->timed_out = !await_end(executor, pid, input, limit_ns, run, &sound, error);
     if (run->timed_out) {
         kill(-pid, SIGTERM);
-        await_end(executor, pid, input, limit_ns + GRACE_NS, &sound, error);
+        kill(-pid, SIGCONT);
+        await_end(executor, pid, input, limit_ns + GRACE_NS, run, &sound, error);
         kill(-pid, SIGKILL);
-        await_end(executor, pid, input, INT64_MAX, &sound, error);
+        await_end(executor, pid, input, INT64_MAX, run, &sound, error);
     }
     run->wall_s = to_seconds(clock_ns(CLOCK_MONOTONIC) - start_ns);
     signals_forward_to(0);
     note_signal(executor);
+    executor->signal_passed_on |= executor->signal && !signal_before;
     siginfo_t info;
     has_ended(pid, &info);
     run->status =
@@ -194,18 +229,18 @@ static void name_running(const Pids *children, const Pids *strangers, Error *nam
 }
 
 /* As a subreaper, we are the parent of whatever the command has left behind. */
-static bool await_orphans(Executor *executor, Execution *run, Error *error)
+static bool await_orphans(Executor *executor, int64_t patience_ns, Execution *run, Error *error)
 {
-    int64_t until_ns = clock_ns(CLOCK_MONOTONIC) + executor->plan->options->settle_ns;
+    int64_t until_ns = clock_ns(CLOCK_MONOTONIC) + patience_ns;
     bool sound = true;
-    while (waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOWAIT | WNOHANG) == 0) {
+    while (has_children()) {
         CLEANUP(pids_free) Pids children = pids_of_children();
         uint32_t i = 0;
         while (i < children.count && pids_have(&executor->strangers, children.ids[i]))
             i++;
         if (i == children.count)
             break;
-        if (await_end(executor, children.ids[i], NULL, executor->signal ? 0 : until_ns, &sound,
+        if (await_end(executor, children.ids[i], NULL, executor->signal ? 0 : until_ns, run, &sound,
                       error)) {
             run->orphans_s += reap(children.ids[i], run);
             continue;
@@ -218,7 +253,8 @@ static bool await_orphans(Executor *executor, Execution *run, Error *error)
     return sound;
 }
 
-bool execute(Executor *executor, uint32_t command, Execution *run, Error *error)
+bool execute(Executor *executor, uint32_t command, bool awaits_orphans, Execution *run,
+             Error *error)
 {
     const Plan *plan = executor->plan;
     Input *input = input_of(executor, command);
@@ -236,7 +272,7 @@ bool execute(Executor *executor, uint32_t command, Execution *run, Error *error)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     bool ok = run_to_end(executor, &launch, input, run, error);
     input_end(input);
-    ok = ok && await_orphans(executor, run, error);
+    ok = ok && await_orphans(executor, awaits_orphans ? plan->options->settle_ns : 0, run, error);
     prctl(PR_SET_CHILD_SUBREAPER, 0);
     phases_finish(executor->phases);
     if (plan->counts_operations)

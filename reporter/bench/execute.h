@@ -24,9 +24,10 @@ typedef struct {
     const Plan *plan;
     Input *inputs; /* one for each command; those that share a source use the first's */
     Capture capture;
-    Phases *phases; /* seen to while we wait */
-    Pids strangers; /* children that are no part of the present run */
-    int signal;     /* that asked us to stop, or 0 */
+    Phases *phases;        /* seen to while we wait */
+    Pids strangers;        /* children that are no part of the present run */
+    bool signal_passed_on; /* a run got it, and its status is the answer */
+    int signal;            /* that asked us to stop, or 0 */
 } Executor;
 
 /* To be closed whatever the result. */
@@ -34,7 +35,8 @@ bool executor_open(Executor *executor, const Plan *plan, Phases *phases, Error *
 void executor_close(Executor *executor);
 
 /* If the command cannot be started, the status is 126 or 127. A command that fails is no error. */
-bool execute(Executor *executor, uint32_t command, Execution *run, Error *error);
+bool execute(Executor *executor, uint32_t command, bool awaits_orphans, Execution *run,
+             Error *error);
 
 /* A shell line with no input. What it leaves running is its own affair. */
 bool execute_line(Executor *executor, const char *line, Execution *run, Error *error);

@@ -3,6 +3,9 @@
 #include "common/file.h"
 
 #include <fcntl.h>
+#include <limits.h>
+
+enum { CHUNK = 64 << 10 };
 
 bool input_open(Input *input, const char *path, bool repeats, Error *error)
 {
@@ -22,6 +25,7 @@ bool input_open(Input *input, const char *path, bool repeats, Error *error)
     input->start = lseek(input->fd, 0, SEEK_CUR);
     if (!repeats || !(S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
         return true;
+    input->untouched = S_ISFIFO(status.st_mode);
     input->spool_fd = file_open_scratch(error);
     return input->spool_fd >= 0;
 }
@@ -45,14 +49,36 @@ bool input_begin(Input *input, int *fd, Error *error)
         return fail_errno(error, "cannot create a pipe");
     *fd = input->run_fd = ends[0];
     input->feed_fd = ends[1];
-    input->fed = 0;
+    input->fed = input->lent = 0;
+    if (input->untouched) /* It then has room again only once all of it has been read. */
+        fcntl(input->feed_fd, F_SETPIPE_SZ, PIPE_BUF);
     fcntl(input->feed_fd, F_SETFL, O_NONBLOCK);
     return true;
 }
 
-static bool is_readable(int fd)
+static bool is_ready(int fd, short events)
 {
-    return poll(&(struct pollfd){fd, POLLIN, 0}, 1, 0) > 0;
+    return poll(&(struct pollfd){fd, events, 0}, 1, 0) > 0;
+}
+
+/* True while the run has not taken what it was lent. What no run reads stays for whoever is next.
+ */
+static bool lend(Input *input, Wake *wake)
+{
+    if (input->lent <= 0)
+        input->lent = tee(input->fd, input->feed_fd, PIPE_BUF, SPLICE_F_NONBLOCK);
+    if (input->lent < 0 && errno == EAGAIN) {
+        wake_on(wake, input->fd, POLLIN);
+        return true;
+    }
+    if (input->lent > 0 && !is_ready(input->feed_fd, POLLOUT)) {
+        wake_on(wake, input->feed_fd, POLLOUT);
+        return true;
+    }
+    input->untouched = false;
+    input->fed = MAX(input->lent, 0);
+    fcntl(input->feed_fd, F_SETPIPE_SZ, CHUNK);
+    return false;
 }
 
 static bool spool_more(Input *input, char *chunk, size_t size, Error *error)
@@ -69,10 +95,10 @@ static bool spool_more(Input *input, char *chunk, size_t size, Error *error)
 
 bool input_feed(Input *input, Wake *wake, Error *error)
 {
-    static char chunk[64 << 10];
-    if (input->feed_fd < 0)
+    static char chunk[CHUNK];
+    if (input->feed_fd < 0 || (input->untouched && lend(input, wake)))
         return true;
-    if (input->fed == input->spooled && !input->ended && is_readable(input->fd) &&
+    if (input->fed >= input->spooled && !input->ended && is_ready(input->fd, POLLIN) &&
         !spool_more(input, chunk, sizeof chunk, error))
         return false;
     ssize_t length =

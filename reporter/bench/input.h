@@ -14,6 +14,8 @@ typedef struct {
     int spool_fd; /* for a pipe, else -1 */
     off_t spooled;
     bool ended;
+    bool untouched; /* no run has read the pipe, so each is only lent a copy of its start */
+    ssize_t lent;
 
     int run_fd, feed_fd; /* the two ends of the present run's pipe, or -1 */
     off_t fed;

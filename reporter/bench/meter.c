@@ -211,7 +211,7 @@ bool meter_begin(Meter *meter, Error *error)
 
 bool meter_resume(Meter *meter, Error *error)
 {
-    return set_zero(meter, error) && meter_settle(meter, 0, &(Stretch){0}, &(Error){""}, error);
+    return set_zero(meter, error) && meter_pass_over(meter, false, error);
 }
 
 static bool is_quiet_enough(const Background *quiet, double leftover_s)
@@ -221,33 +221,54 @@ static bool is_quiet_enough(const Background *quiet, double leftover_s)
     return quiet->pieces > 0 && (leftover_s == 0 || quiet->sum.span_s >= wanted_s);
 }
 
+static void name_leftover(const Meter *meter, int name, Error *running)
+{
+    error_set(running, 0, "%s",
+              name == NAME_REST ? "work without a name" : meter->roster.rows[name].name);
+}
+
 bool meter_settle(Meter *meter, double share, Stretch *during, Error *running, Error *error)
 {
+    meter->leftover_s = 0;
     if (!cut(meter, TAIL_NS, during, error))
         return false;
-    double limit_s = to_seconds(meter->executor->plan->options->settle_ns);
-    double leftover_s = 0;
     Background quiet = {0};
-    while (!is_quiet_enough(&quiet, leftover_s)) {
-        if (meter->executor->signal || *running->text)
-            return true;
+    int latest = -1;
+    while (!is_quiet_enough(&quiet, meter->leftover_s) && !*running->text &&
+           !meter->executor->signal) {
         Stretch piece;
-        int64_t length_ns = MAX((int64_t)(fmin(leftover_s, 1) * 0.05 * NS_PER_S), piece_ns(meter));
+        int64_t length_ns =
+            MAX((int64_t)(fmin(meter->leftover_s, 1) * 0.05 * NS_PER_S), piece_ns(meter));
         if (!cut(meter, length_ns, &piece, error))
             return false;
         /* What begins only now is the background's, unless other work has led up to it. */
-        int name = roster_find_leftover(&meter->roster, &piece, leftover_s > 0 ? NULL : during);
+        int name = roster_find_leftover(&meter->roster, &piece, latest < 0 ? during : NULL);
         background_add(&quiet, &piece);
         if (name < 0)
             continue;
+        latest = name;
         stretch_add(during, &quiet.sum);
-        leftover_s += quiet.sum.span_s;
+        meter->leftover_s += quiet.sum.span_s;
         quiet = (Background){0};
-        if (leftover_s >= limit_s)
-            error_set(running, 0, "%s",
-                      name == NAME_REST ? "work without a name" : meter->roster.rows[name].name);
+        if (meter->leftover_s >= to_seconds(meter->executor->plan->options->settle_ns)) {
+            name_leftover(meter, name, running);
+            roster_accept(&meter->roster, &piece);
+        }
     }
+    if (meter->executor->signal && latest >= 0)
+        name_leftover(meter, latest, running);
+    if (*running->text || meter->executor->signal)
+        return true;
     roster_learn(&meter->roster, &quiet.sum);
     double length_s = fmin(share * during->span_s, to_seconds(LONGEST_BACKGROUND_NS));
     return lengthen(meter, &quiet, (int64_t)(length_s * NS_PER_S), error);
+}
+
+bool meter_pass_over(Meter *meter, bool thoroughly, Error *error)
+{
+    Error running = {""};
+    if (!meter_settle(meter, 0, &(Stretch){0}, &running, error))
+        return false;
+    return !(thoroughly || *running.text) ||
+           lengthen(meter, &(Background){0}, thoroughly ? FIRST_BACKGROUND_NS : 0, error);
 }

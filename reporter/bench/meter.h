@@ -13,7 +13,8 @@ typedef struct {
     Roster roster;
     Background background; /* the latest */
     int64_t tick_cost_ns, tick_span_ns;
-    Error fault; /* why a stretch since it was last cleared is incomplete, or empty */
+    double leftover_s; /* how long the last settling took, beyond its least */
+    Error fault;       /* why a stretch since it was last cleared is incomplete, or empty */
 } Meter;
 
 void meter_open(Meter *meter, Attachment *attachment, Observer *observer, Executor *executor);
@@ -30,3 +31,7 @@ bool meter_resume(Meter *meter, Error *error);
  * quiet within --settle, the old background stays and `running` names what goes on.
  */
 bool meter_settle(Meter *meter, double share, Stretch *during, Error *running, Error *error);
+
+/* Lets what is not to be measured die away, and takes a new background; `thoroughly`, a long one.
+ */
+bool meter_pass_over(Meter *meter, bool thoroughly, Error *error);

@@ -66,6 +66,11 @@ Words report_notes(const Result *result, const Outcome *outcome)
         note_whole(&notes, result);
         return notes;
     }
+    if (outcome->stored.anonymous)
+        words_add(&notes,
+                  "The baseline is from an older dtop, and does not say which machine it is from.");
+    if (result->plan->options->baseline && outcome->stored.coarse != result->coarse)
+        words_add(&notes, "Only one of this cost and its baseline was measured with burners.");
     if (outcome->failures)
         add(&notes,
             text_format("%" PRIu64 " of its %" PRIu64 " runs failed, and count all the same.",

@@ -8,6 +8,7 @@
 /* The cost that a command is judged against, from --baseline. */
 typedef struct {
     Figure cpu_s, per_operation_s;
+    bool coarse, anonymous; /* it was measured without burners; it does not name its machine */
 } Stored;
 
 typedef struct {

@@ -29,6 +29,16 @@ static int64_t most_ns(const Plan *plan)
     return plan->options->max_time_ns ? plan->options->max_time_ns : DEFAULT_MOST_NS;
 }
 
+/* After the first background, so that what it leaves behind can be told from that. */
+static bool set_up(Runner *runner, Error *error)
+{
+    if (runner_stopped(runner))
+        return true;
+    runner->set_up = runner_hook_all(runner, HOOK_SETUP, error);
+    return runner->set_up &&
+           (!runner->result->plan->options->setup || meter_pass_over(&runner->meter, true, error));
+}
+
 static bool warm_up(Runner *runner, Error *error)
 {
     const Plan *plan = runner->result->plan;
@@ -98,16 +108,15 @@ static uint32_t batch_size(const Rounds *rounds)
 {
     const Result *result = rounds->runner->result;
     const Options *options = result->plan->options;
+    bool alone = options->prepare || options->conclude;
     double slowest_s = 0;
     for (uint32_t i = 0; i < result->plan->count && rounds->round > 0; i++) {
         const Series *series = &result->outcomes[i].series;
         const Batch *last = &series->batches[series->count - 1];
-        slowest_s =
-            fmax(slowest_s, (last->wall_s + last->orphans_s) / last->runs + result->shell_s);
+        slowest_s = fmax(slowest_s, (last->elapsed_s + last->orphans_s) / last->runs);
+        alone |= last->leftover_s > 0; /* or the next run would meet that work */
     }
-    return options->prepare || options->conclude
-               ? 1
-               : schedule_batch(result->plan->runs, rounds->runs, slowest_s);
+    return alone ? 1 : schedule_batch(result->plan->runs, rounds->runs, slowest_s);
 }
 
 static bool run_round(Rounds *rounds, Error *error)
@@ -180,7 +189,7 @@ bool rounds_run(Runner *runner, SetRequest request, Error *error)
 {
     Result *result = runner->result;
     if (!runner_time_shell(runner, error) || !meter_begin(&runner->meter, error) ||
-        !warm_up(runner, error))
+        !set_up(runner, error) || !warm_up(runner, error))
         return false;
     Rounds rounds = {runner, request, now_ns()};
     while (!runner_stopped(runner) && !has_enough(&rounds)) {

@@ -5,7 +5,7 @@
 
 /* A name is worth a place from this share of a CPU. */
 #define LEAST_SHARE 0.001
-/* A background may be this many times the most that it has been, and still be itself. */
+/* A background may be this many times its usual, and still be itself. */
 #define BACKGROUND_SWING 4.0
 /* Less than either of these is housekeeping, such as a kworker's turn. */
 #define LEFTOVER_SHARE 0.02
@@ -52,10 +52,21 @@ uint32_t roster_place(Roster *roster, const WhoRow *row, double span_s, bool fir
     return roster->count++;
 }
 
-void roster_learn(Roster *roster, const Stretch *background)
+void roster_learn(Roster *roster, const Stretch *piece)
+{
+    roster->seen_s += piece->span_s;
+    for (uint32_t i = 0; i < roster->count; i++) {
+        double rate = fabs(piece->used_s[i]) / piece->span_s;
+        roster->used_s[i] += fabs(piece->used_s[i]);
+        roster->held[i] = fmax(roster->held[i], fmin(rate, roster->latest[i]));
+        roster->latest[i] = rate;
+    }
+}
+
+void roster_accept(Roster *roster, const Stretch *piece)
 {
     for (uint32_t i = 0; i < roster->count; i++)
-        roster->usual[i] = fmax(roster->usual[i], fabs(background->used_s[i]) / background->span_s);
+        roster->held[i] = fmax(roster->held[i], piece->used_s[i] / piece->span_s);
 }
 
 int roster_find_leftover(const Roster *roster, const Stretch *piece, const Stretch *before)
@@ -64,7 +75,8 @@ int roster_find_leftover(const Roster *roster, const Stretch *piece, const Stret
     double most_s = 0;
     double all_s = 0;
     for (uint32_t i = 0; i < roster->count; i++) {
-        double beyond_s = piece->used_s[i] - BACKGROUND_SWING * roster->usual[i] * piece->span_s -
+        double usual = fmax(roster->held[i], roster->used_s[i] / roster->seen_s);
+        double beyond_s = piece->used_s[i] - BACKGROUND_SWING * usual * piece->span_s -
                           (i == NAME_REST ? piece->rest_doubt_s : 0);
         if (i == NAME_DTOP || beyond_s <= 0 || (before && before->used_s[i] <= 0))
             continue;

@@ -30,11 +30,13 @@ typedef struct {
 
 void background_add(Background *background, const Stretch *piece);
 
-/* The names that have been met, and the most that each has used in a background, in CPUs. */
+/* The names that have been met, and what is usual for each. */
 typedef struct {
     WhoRow rows[NAME_LIMIT];
-    bool by_pid[NAME_LIMIT]; /* or else for any process of that name */
-    double usual[NAME_LIMIT];
+    bool by_pid[NAME_LIMIT];           /* or else for any process of that name */
+    double used_s[NAME_LIMIT], seen_s; /* in all backgrounds */
+    double latest[NAME_LIMIT];         /* in the last piece of one, in CPUs */
+    double held[NAME_LIMIT];           /* the most that two pieces in a row have both had */
     double
         habit[NAME_LIMIT]; /* a process's mean use over its life, if a background could miss that */
     uint32_t count;
@@ -49,7 +51,10 @@ Roster roster_open(void);
  */
 uint32_t roster_place(Roster *roster, const WhoRow *row, double span_s, bool first);
 
-void roster_learn(Roster *roster, const Stretch *background);
+/* From a piece of background. */
+void roster_learn(Roster *roster, const Stretch *piece);
+/* From work that does not end, and is to be waited for no more. */
+void roster_accept(Roster *roster, const Stretch *piece);
 
 /*
  * The name that is most beyond its usual use in `piece`, if together they are enough to be work

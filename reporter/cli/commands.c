@@ -48,6 +48,9 @@ static bool measure(Runner *runner, const SetRequest *request, Marks *marks, Err
     if (!attachment_open(&attachment, request, error))
         return false;
     describe_cpus(&attachment, result);
+    const char *baseline = result->plan->options->baseline;
+    if (baseline && !baseline_load(baseline, result, error))
+        return false;
     WhoRequest wanted = naming_request(&attachment.run);
     wanted.descendants = true;
     CLEANUP(observer_close) Observer *observer = observer_open(&wanted);
@@ -120,9 +123,11 @@ static int exit_status(const Runner *runner, bool ok, Error *error)
         return failure->status;
     if (ok && !measured)
         error_set(error, 0, "nothing was measured: interrupted");
+    bool lone = result->plan->runs == 1 && result->plan->count == 1;
     if (runner->executor.signal)
-        return result->plan->runs == 1 && measured ? result->outcomes->status
-                                                   : 128 + runner->executor.signal;
+        return lone && measured && runner->executor.signal_passed_on
+                   ? result->outcomes->status
+                   : 128 + runner->executor.signal;
     return ok ? gate_status(result) : EXIT_FAILURE;
 }
 
@@ -132,8 +137,7 @@ int cost_commands(const Plan *plan, SetRequest request, Marks *marks, Sink *sink
     CpuSet online = cpus_listed("online");
     result.online_count = MAX(cpus_count(&online), 1);
     run_describe_machine(&result.machine);
-    if (plan->options->baseline && !baseline_load(plan->options->baseline, &result, error))
-        return EXIT_FAILURE;
+
     request.no_burn |= would_share_quota(&request);
     if (marks)
         setenv("DTOP_MARKS", marks->path, true);
@@ -141,10 +145,9 @@ int cost_commands(const Plan *plan, SetRequest request, Marks *marks, Sink *sink
     Phases phases = {0};
     Runner runner = {&result};
     Error later;
-    bool set_up = executor_open(&runner.executor, plan, &phases, error) &&
-                  runner_hook_all(&runner, HOOK_SETUP, error);
-    bool ok = set_up && (runner_stopped(&runner) || measure(&runner, &request, marks, error));
-    ok = (!set_up || runner_hook_all(&runner, HOOK_CLEANUP, ok ? error : &later)) && ok;
+    bool ok = executor_open(&runner.executor, plan, &phases, error) &&
+              measure(&runner, &request, marks, error);
+    ok = (!runner.set_up || runner_hook_all(&runner, HOOK_CLEANUP, ok ? error : &later)) && ok;
     executor_close(&runner.executor);
     if (result.outcomes->runs > 0)
         ok = write_report(&result, &runner.meter.roster, sink, ok ? error : &later) && ok;

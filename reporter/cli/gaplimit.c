@@ -13,6 +13,7 @@ static void note_gap(GapLimit *limit, int cpu, double length_us)
 
 static void note_spikes(GapLimit *limit, const Events *events)
 {
+    note_gap(limit, (int)events->unread_gap_cpu, events->unread_gap_us);
     for (uint32_t i = 0; i < events->spike_count; i++)
         note_gap(limit, (int)events->spikes[i].cpu, events->spikes[i].length_us);
 }

@@ -50,7 +50,7 @@ static bool write_lines(Feed *feed, const MonitorOptions *options, Error *error)
         format->summary(&report, feed->summary(feed));
     if (format->end)
         format->end(&report);
-    bool has_result = report.phase_totals.phase_count > 0 || (format->is_page && count > 0);
+    bool has_result = format->is_page ? count > 0 : report.phase_totals.phase_count > 0;
     free(report.state);
     events_clear(&report.phase_totals);
     if (sink->kind == SINK_REPLACE && !sink->keep && count > 0 &&
@@ -59,6 +59,34 @@ static bool write_lines(Feed *feed, const MonitorOptions *options, Error *error)
     Error later;
     return (has_result ? sink_flush : sink_flush_frame)(sink, ok ? error : &later) && ok &&
            (has_result || !format->is_page || fail(error, "the run ended before a first reading"));
+}
+
+/* A feed that sums the phases which pass through it. */
+typedef struct {
+    Feed feed;
+    Report report;
+} PhaseTally;
+
+static Next tally_next(Feed *feed, int wake_fd, bool last, const Reading **reading, Error *error)
+{
+    Next step = feed->source->next(feed->source, wake_fd, last, reading, error);
+    if (step == NEXT_READY)
+        put_events(&(Format){0}, &((PhaseTally *)feed)->report, &(*reading)->events);
+    return step;
+}
+
+/* The view has no room for the phases' costs, so they follow it. A recording can be asked again. */
+static bool show_view(Feed *feed, const MonitorOptions *options, Error *error)
+{
+    Feed *origin = feed_origin(feed);
+    if (origin->rewind)
+        return options->view(feed, options->lead, error);
+    PhaseTally tally = {{feed->run, tally_next, feed_pass_summary, feed}, {&options->sink->buffer}};
+    bool ok = options->view(&tally.feed, options->lead, error);
+    put_events(&(Format){0}, &tally.report, origin->last_events(origin));
+    format_text.end(&tally.report);
+    events_clear(&tally.report.phase_totals);
+    return ok && sink_flush(options->sink, error);
 }
 
 int monitor(Feed *feed, const MonitorOptions *options, Error *error)
@@ -78,8 +106,7 @@ int monitor(Feed *feed, const MonitorOptions *options, Error *error)
         feed = &grouping.feed;
     }
 
-    bool ok = options->view ? options->view(feed, options->lead, error)
-                            : write_lines(feed, options, error);
+    bool ok = (options->view ? show_view : write_lines)(feed, options, error);
     Error later;
     if (!recorder_finish(&recorder, ok ? error : &later) || !ok)
         return EXIT_FAILURE;

@@ -13,11 +13,19 @@ void events_clear(Events *events)
     *events = (Events){0};
 }
 
+static int longest_first(const void *left, const void *right)
+{
+    double a = ((const Spike *)left)->length_us;
+    double b = ((const Spike *)right)->length_us;
+    return (a < b) - (a > b);
+}
+
 void events_add_spike(Events *events, const Spike *spike)
 {
     if (events->spike_count == SPIKE_LIMIT) {
-        events->spikes_missed++;
-        return;
+        qsort(events->spikes, SPIKE_LIMIT, sizeof *spike, longest_first);
+        events->spikes_missed += events->spike_count /= 2;
+        events_sort_spikes(events);
     }
     events->spikes = array_grow(events->spikes, events->spike_count, sizeof *spike);
     events->spikes[events->spike_count++] = *spike;

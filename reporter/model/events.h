@@ -5,7 +5,7 @@
 
 enum {
     SPIKE_CAUSES = 8,
-    SPIKE_LIMIT = 16384, /* in one reading; more count as missed */
+    SPIKE_LIMIT = 16384, /* in one reading; then the shorter half count as missed */
     PHASE_NAME_SIZE = 128,
     PHASE_LIMIT = 1000, /* in one reading, and names in the totals */
     PHASE_WHO_ROWS = 16,
@@ -43,6 +43,8 @@ typedef struct {
     Phase *phases;
     uint32_t spike_count, phase_count;
     uint64_t spikes_missed;
+    double unread_gap_us; /* after a live run's last reading: the longest gap, and its CPU */
+    uint32_t unread_gap_cpu;
 } Events;
 
 void events_clear(Events *events);

@@ -15,10 +15,12 @@ typedef struct {
     uint32_t index;
 } Placed;
 
+/* Unknown ids come last. */
 static int compare_places(const Place *a, const Place *b)
 {
-    const int64_t keys[] = {(int64_t)a->node - b->node, (int64_t)a->socket - b->socket,
-                            (int64_t)a->core - b->core};
+    const int64_t keys[] = {(int64_t)(uint32_t)a->node - (uint32_t)b->node,
+                            (int64_t)(uint32_t)a->socket - (uint32_t)b->socket,
+                            (int64_t)(uint32_t)a->core - (uint32_t)b->core};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (keys[i])
             return keys[i] < 0 ? -1 : 1;

@@ -138,6 +138,7 @@ Row row_total(const Row *rows, uint32_t count)
     }
     if (read == 0)
         return row_without_reading(CPU_ALL, "no CPU has a reading");
+    all.partial = read < count;
     for (int i = 0; i < COLUMN_COUNT; i++)
         if (columns[i].total == TOTAL_MEAN)
             all.value[i] /= read;

@@ -29,6 +29,7 @@ typedef struct {
     double span_s;              /* time measured, less the steal that the kernel knows of */
     double lost_s;              /* the part of it in use, before calibration; never negative */
     double irq_s;               /* the part of that in interrupts; recordings lack it */
+    bool partial;               /* a total that lacks some of its CPUs */
     const Group *group;         /* or NULL */
 } Row;
 

@@ -54,7 +54,7 @@ static Bin bin_of(const Reading *reading)
         add_cell(&bin.cells[i / timeline_lane_rows(reading->count)],
                  (Cell){(float)row->value[COLUMN_UTIL], row->state == STATE_COARSE});
         bin.coarse |= row->state == STATE_COARSE;
-        bin.incomplete |= row->state == STATE_NONE;
+        bin.incomplete |= row->state == STATE_NONE || row->partial;
     }
     add_names(&bin.who, &reading->who);
     return bin;

@@ -177,14 +177,34 @@ void who_merge_names(WhoList *list)
     sort(list);
 }
 
+/* A build's thousands of compilers are small one by one, and large by their name. */
+static void merge_names_from(WhoList *list, uint32_t first)
+{
+    CLEANUP(who_free) WhoList tail = {0};
+    for (uint32_t i = first; i < list->count; i++)
+        insert(&tail, &list->rows[i]);
+    who_merge_names(&tail);
+    list->count = first;
+    reindex(list);
+    for (uint32_t i = 0; i < tail.count; i++)
+        insert(list, &tail.rows[i]);
+    sort(list);
+}
+
 void who_fold(WhoList *list, uint32_t most, double least_s)
 {
     sort(list);
+    if (most < list->count && !rank_of(&list->rows[most]))
+        merge_names_from(list, most / 2);
     WhoRow rest = who_row(WHO_OTHER, 0, WHO_REST);
     uint32_t kept = 0;
+    uint32_t timed = 0;
+    uint32_t untimed = 0;
     for (uint32_t i = 0; i < list->count; i++) {
         const WhoRow *row = &list->rows[i];
-        if (rank_of(row) || (kept < most && !(fabs(row->seconds) < least_s)))
+        bool stays = isnan(row->seconds) ? untimed++ < most / 3
+                                         : timed++ < most && fabs(row->seconds) >= least_s;
+        if (rank_of(row) || stays)
             list->rows[kept++] = *row;
         else
             rest.seconds = sum_known(rest.seconds, row->seconds);

@@ -53,7 +53,11 @@ void who_copy(WhoList *list, const WhoList *from);
 void who_merge_names(WhoList *list);
 double who_total_s(const WhoList *list);
 
-/* Sorts, largest first and WHO_OTHER last. Keeps `most` named rows, of `least_s` or more. */
+/*
+ * Sorts, largest first and WHO_OTHER last. Keeps `most` named rows of `least_s` or more, and a
+ * third as many that have only a count. Where rows must go, the smaller ones are first summed by
+ * name.
+ */
 void who_fold(WhoList *list, uint32_t most, double least_s);
 
 /* Makes the list as it is written: in multiples of `unit_s` that add up to `total_s`. */

@@ -80,7 +80,7 @@ void text_events(Buffer *out, const Events *events)
         buffer_text(out, "\n");
     }
     if (events->spikes_missed)
-        buffer_printf(out, "missed %" PRIu64 " spikes, which came faster than they were read\n",
+        buffer_printf(out, "missed %" PRIu64 " spikes, as there were too many\n",
                       events->spikes_missed);
     for (uint32_t i = 0; i < events->phase_count; i++) {
         text_clock(out, events->phases[i].time_ns, 3);

@@ -90,8 +90,7 @@ static void put_events(Report *report, const Events *events)
     for (uint32_t i = 0; i < events->spike_count; i++)
         put_spike(out, named, &events->spikes[i]);
     if (events->spikes_missed)
-        complain("missed %ju spikes, which came faster than they were read",
-                 (uintmax_t)events->spikes_missed);
+        complain("missed %ju spikes, as there were too many", (uintmax_t)events->spikes_missed);
     for (uint32_t i = 0; i < events->phase_count; i++) {
         const Phase *phase = &events->phases[i];
         if (!named->phases)

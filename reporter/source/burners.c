@@ -1,5 +1,7 @@
 #include "reporter/source/burners.h"
 
+#include "common/segment/gaps.h"
+
 #include <math.h>
 
 static void compute(const Run *run, const Delta *deltas, bool last, Reading *reading)
@@ -84,10 +86,25 @@ static const Reading *summary(Feed *feed)
     return &live->summary;
 }
 
+static void note_unread_gaps(const Sampler *sampler, Events *events)
+{
+    for (const Probe *probe = sampler->probes; probe < sampler->probes + sampler->count; probe++) {
+        uint64_t latest = counter_get(&probe->slot->tally[TALLY_GAPS]);
+        double length_us =
+            (double)gaps_longest_between(probe->slot, probe->zero.tally[TALLY_GAPS], latest) /
+            NS_PER_US;
+        if (length_us > events->unread_gap_us) {
+            events->unread_gap_us = length_us;
+            events->unread_gap_cpu = probe->cpu;
+        }
+    }
+}
+
 static const Events *last_events(Feed *feed)
 {
     BurnerFeed *live = (BurnerFeed *)feed;
     if (!live->finished) {
+        note_unread_gaps(live->sampler, &live->events);
         phases_finish(&live->phases);
         collect_spikes(live);
     }

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
-/* Marks that follow one another more closely share a moment, so that a flood costs us little. */
-#define MARK_SPACING_NS (2 * NS_PER_MS)
+/* Marks may have a tenth of our time, and what this long has saved up; so only a flood waits. */
+#define BURST_NS (500 * NS_PER_MS)
 
 bool phases_open(Phases *phases, Marks *marks, const Sampler *like, const Run *run,
                  Observer *observer, Events *events, Error *error)
@@ -63,7 +63,7 @@ static void cost_present(Phases *phases)
         if (rows[i].state != STATE_OK || gap_us > phase->max_gap_us)
             phase->max_gap_us = rows[i].state == STATE_OK ? gap_us : NAN;
     }
-    phase->elapsed_ns = whole_us(phases->sampler.elapsed_ns);
+    phase->elapsed_ns = whole_us(phases->sampler.monotonic_ns) - phase->start_ns;
     if (!whole) {
         phase->cpu_s = NAN;
         return;
@@ -101,21 +101,20 @@ bool phases_poll(Phases *phases, Error *error)
 {
     if (!phases->marks || clock_ns(CLOCK_MONOTONIC) < phases->deaf_until_ns)
         return true;
-    int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
+    int64_t before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     phases->sampled = phases->failed = false;
     phases->error = error;
     marks_read(phases->marks, take_mark, phases);
-    /* However long a flood takes to read, it has a tenth of our time at most. */
-    if (phases->sampled || phases->marks->length + 1 == sizeof phases->marks->line)
-        phases->deaf_until_ns =
-            start_ns + MAX(10 * (clock_ns(CLOCK_MONOTONIC) - start_ns), MARK_SPACING_NS);
+    int64_t cost_ns = 10 * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
+    phases->deaf_until_ns =
+        MAX(phases->deaf_until_ns, clock_ns(CLOCK_MONOTONIC) - BURST_NS) + cost_ns;
     return !phases->failed;
 }
 
 void phases_finish(Phases *phases)
 {
     Error ignored;
-    phases->deaf_until_ns = 0;
+    phases->deaf_until_ns = MIN(phases->deaf_until_ns, clock_ns(CLOCK_MONOTONIC));
     if (!phases_poll(phases, &ignored) || !*phases->present.name)
         return;
     phases->sampled = false;

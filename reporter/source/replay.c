@@ -47,6 +47,9 @@ static bool has_all_cpus(const ReplayFeed *replay)
 
 static void select_events(const ReplayFeed *replay, const Events *recorded, Events *selected)
 {
+    const Recording *recording = &replay->recording;
+    int64_t from_time_ns =
+        recording->latest.time_ns - (recording->offset_ns - replay->request.from_ns);
     events_clear(selected);
     selected->spikes_missed = recorded->spikes_missed;
     for (uint32_t i = 0; i < recorded->spike_count; i++) {
@@ -56,7 +59,8 @@ static void select_events(const ReplayFeed *replay, const Events *recorded, Even
             events_add_spike(selected, spike);
     }
     for (uint32_t i = 0; has_all_cpus(replay) && i < recorded->phase_count; i++)
-        events_add_phase(selected, &recorded->phases[i]);
+        if (!replay->request.from_ns || recorded->phases[i].time_ns >= from_time_ns)
+            events_add_phase(selected, &recorded->phases[i]);
 }
 
 static const Reading *select_from(ReplayFeed *replay, const Reading *recorded)
@@ -65,7 +69,7 @@ static const Reading *select_from(ReplayFeed *replay, const Reading *recorded)
     const Recording *recording = &replay->recording;
     bool same_basis = !request->sets_basis ||
                       (recording->described && request->score_basis == recording->run.score_basis);
-    if (same_basis && has_all_cpus(replay) && !request->spike_ns)
+    if (same_basis && has_all_cpus(replay) && !request->spike_ns && !request->from_ns)
         return recorded;
     Reading *selected = &replay->selected;
     selected->time_ns = recorded->time_ns;
@@ -75,7 +79,8 @@ static const Reading *select_from(ReplayFeed *replay, const Reading *recorded)
     select_events(replay, &recorded->events, &selected->events);
     if (replay->run.has_who)
         who_copy(&selected->who, &recorded->who);
-    selected->calibrated = !isnan(run_noise_pct(&replay->run));
+    selected->calibrated =
+        has_all_cpus(replay) ? recorded->calibrated : !isnan(run_noise_pct(&replay->run));
     for (uint32_t i = 0; i < selected->count; i++) {
         selected->cpus[i] = recorded->cpus[replay->chosen[i]];
         if (!same_basis)

@@ -4,6 +4,7 @@
 
 #include <curses.h>
 #include <math.h>
+#include <string.h>
 
 /* A narrow terminal loses the columns between the share and the name. */
 enum { WIDTH_FOR_PID = 44, WIDTH_FOR_ALL = 66 };
@@ -37,19 +38,43 @@ static void draw_row(int y, const WhoRow *row, double elapsed_s)
     paint_name(y, x, ink, row->name);
 }
 
-/* dtop's own rows stay, as long as they leave half the room to names; the rest sums all that is
- * cut. */
+/* How much a row deserves a line. One with only a count ranks with a light task. */
+static double weight_of(const WhoRow *row, double elapsed_s)
+{
+    if (row->kind == WHO_OTHER && strcmp(row->name, WHO_REST) == 0)
+        return INFINITY;
+    return isnan(row->seconds) ? elapsed_s / 1000 : fabs(row->seconds);
+}
+
+/* The lightest rows, dtop's own among them, go into "other" until the rest fit. */
+static void fit(WhoList *list, uint32_t room, double elapsed_s)
+{
+    who_fold(list, room, 0);
+    while (list->count > MAX(room, 2)) {
+        const WhoRow *lightest = list->rows;
+        for (const WhoRow *row = lightest; row < list->rows + list->count; row++)
+            lightest = weight_of(row, elapsed_s) <= weight_of(lightest, elapsed_s) ? row : lightest;
+        CLEANUP(who_free) WhoList before = *list;
+        *list = (WhoList){0};
+        for (const WhoRow *row = before.rows; row < before.rows + before.count; row++)
+            if (row == lightest)
+                who_add_other(list, WHO_REST, isnan(row->seconds) ? 0 : row->seconds);
+            else
+                who_add(list, row);
+    }
+    who_fold(list, WHO_ROW_LIMIT, 0);
+}
+
 int pane_names(const Screen *screen, int top, int lines)
 {
-    enum { OWN_ROWS = 4 };
     if (lines < 2)
         return 0;
+    double elapsed_s = to_seconds(screen->shown.elapsed_ns);
     CLEANUP(who_free) WhoList shown = {0};
     who_copy(&shown, &screen->shown.who);
-    who_fold(&shown,
-             (uint32_t)(lines - 1 < 2 * OWN_ROWS ? MAX(lines - 2, 1) : lines - 1 - OWN_ROWS), 0);
+    fit(&shown, (uint32_t)lines - 1, elapsed_s);
     draw_heading(screen, top);
     for (int i = 0; i < MIN((int)shown.count, lines - 1); i++)
-        draw_row(top + 1 + i, &shown.rows[i], to_seconds(screen->shown.elapsed_ns));
+        draw_row(top + 1 + i, &shown.rows[i], elapsed_s);
     return lines;
 }

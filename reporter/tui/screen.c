@@ -20,7 +20,8 @@ static void lay_out_labels(Screen *screen)
     for (uint32_t i = 0; i < run->count; i++) {
         const RunCpu *cpu = &run->cpus[screen->order[i]];
         Place before = run->cpus[screen->order[i - (i > 0)]].place;
-        screen->has_nodes |= run->by < BY_SOCKET && cpu->place.node != before.node;
+        screen->has_nodes |=
+            run->by < BY_SOCKET && cpu->place.node >= 0 && cpu->place.node != before.node;
         screen->has_siblings |= i > 0 && place_same_core(cpu->place, before);
         screen->id_width = MAX(screen->id_width, cpu->group ? (int)strlen(cpu->group->label) : 0);
     }

@@ -25,6 +25,7 @@ typedef struct {
     const WhoRequest *request;
     int64_t since_ns; /* a task that began later has all its time in this interval */
     Usages *usages;
+    int64_t most_ns; /* that the CPUs can have given since */
 } Scan;
 
 static int by_id(const void *id, const void *seen)
@@ -108,6 +109,8 @@ static void name_process(const Scan *scan, const Seen *start, Seen *now)
     bool alone = now->stat.threads <= 1;
     if (!alone && scan->request->threads)
         rest_ns -= scan_threads(scan, now, &usage);
+    else /* What was known of its threads is now behind. */
+        now->threads.count = 0;
     if (!is_burner(now))
         add(scan, &usage, now, rest_ns, alone ? (double)(now->turns - start->turns) : NAN);
 }
@@ -139,37 +142,48 @@ static bool scan_process(const Scan *scan, Seen *before, Seen *now)
     return true;
 }
 
-/* A process that has gone adds its whole life to the ancestor that waited, though we named most. */
-static void credit_ancestor(const SeenList *before, const SeenList *now, const Seen *gone)
+/* A process that has gone adds its whole life to the ancestor that waited, though we named most.
+ * Returns what of that the ancestor has not gained. */
+static int64_t credit_ancestor(const SeenList *before, const SeenList *now, const Seen *gone)
 {
+    int64_t named_ns = gone->ran_ns + gone->children_named_ns;
     const Seen *link = gone;
     for (int i = 0; link && i < MOST_ANCESTORS; i++, link = find(before, link->stat.parent)) {
         Seen *ancestor = find(now, link->stat.parent);
         if (!ancestor)
             continue;
-        ancestor->children_named_ns =
-            MIN(ancestor->children_named_ns + gone->ran_ns + gone->children_named_ns,
-                ancestor->stat.children_ns + KERNEL_STEP_NS);
-        return;
+        int64_t room_ns = ancestor->stat.children_ns + KERNEL_STEP_NS - ancestor->children_named_ns;
+        int64_t credit_ns = MAX(MIN(named_ns, room_ns), 0);
+        ancestor->children_named_ns += credit_ns;
+        return named_ns - credit_ns;
     }
+    return named_ns;
 }
 
-static void name_children(const Scan *scan, Seen *parent)
+/* Another process, such as init, may have been the one to wait, or ours may do so only next time.
+ */
+static void name_children(const Scan *scan, Seen *parent, int64_t *unclaimed_ns)
 {
     int64_t ended_ns = parent->stat.children_ns - parent->children_named_ns;
     if (!parent->ran || ended_ns <= 0)
         return;
+    parent->children_named_ns += ended_ns;
+    int64_t claimed_ns = 2 * ended_ns >= *unclaimed_ns || ended_ns > scan->most_ns
+                             ? MIN(ended_ns, *unclaimed_ns)
+                             : 0;
+    *unclaimed_ns -= claimed_ns;
     Usage usage = usage_of(scan, parent);
     usage.own = scan->request->descendants && parent->id == getpid();
     snprintf(usage.name, sizeof usage.name, "ended children of %.24s", parent->stat.name);
-    add(scan, &usage, parent, ended_ns, NAN);
-    parent->children_named_ns += ended_ns;
+    add(scan, &usage, parent, MIN(ended_ns - claimed_ns, scan->most_ns), NAN);
 }
 
 void processes_collect(Processes *processes, const WhoRequest *request, Usages *usages)
 {
     int64_t present_ns = clock_ns(CLOCK_BOOTTIME);
-    const Scan scan = {request, processes->scanned_ns ? processes->scanned_ns : INT64_MAX, usages};
+    const Scan scan = {request, processes->scanned_ns ? processes->scanned_ns : INT64_MAX, usages,
+                       (present_ns - processes->scanned_ns) *
+                           (processes->scanned_ns ? cpus_count(&request->cpus) : 0)};
     const SeenList *before = &processes->seen;
     CLEANUP(pids_free) Pids ids = pids_listed("/proc");
     SeenList now = {must(calloc(ids.count + 1, sizeof(Seen)))};
@@ -178,13 +192,15 @@ void processes_collect(Processes *processes, const WhoRequest *request, Usages *
         now.count += scan_process(&scan, find(before, ids.ids[i]), &now.all[now.count]);
     }
 
+    int64_t fresh_ns = 0;
     for (uint32_t i = 0; i < before->count; i++)
         if (!find(&now, before->all[i].id))
-            credit_ancestor(before, &now, &before->all[i]);
+            fresh_ns += credit_ancestor(before, &now, &before->all[i]);
+    int64_t unclaimed_ns = processes->unclaimed_ns + fresh_ns;
     for (uint32_t i = 0; i < now.count; i++)
-        name_children(&scan, &now.all[i]);
+        name_children(&scan, &now.all[i], &unclaimed_ns);
     processes_close(processes);
-    *processes = (Processes){now, present_ns};
+    *processes = (Processes){now, MIN(unclaimed_ns, fresh_ns), present_ns};
 }
 
 void processes_close(Processes *processes)

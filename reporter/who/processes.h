@@ -15,7 +15,8 @@ typedef struct {
 /* Starts zeroed. */
 typedef struct {
     SeenList seen;
-    int64_t scanned_ns; /* on CLOCK_BOOTTIME */
+    int64_t unclaimed_ns; /* named time of ended processes that no parent has shown yet */
+    int64_t scanned_ns;   /* on CLOCK_BOOTTIME */
 } Processes;
 
 /* Adds all time since the last call; the first adds none. A task counts where it last ran. */

@@ -224,13 +224,17 @@ static void add_causes(const TracedEpisode *episode, int64_t start_ns, int64_t e
     int64_t overlap_ns =
         MIN(end_ns, (int64_t)episode->end_ns) - MAX(start_ns, (int64_t)episode->start_ns);
     double share = (double)overlap_ns / (double)MAX(episode->end_ns - episode->start_ns, 1);
+    int64_t rest_ns = episode->total_ns;
     for (uint64_t i = 0; share > 0 && i < MIN(episode->count, TRACED_CAUSES); i++) {
         const TracedCause *cause = &episode->causes[i];
         Usage usage = usage_named(&cause->key);
+        rest_ns -= cause->ns;
         if (cause->ns > 0)
             spike_add_cause(spike, usage.kind, cause->pid, usage.name,
                             share * (double)cause->ns / NS_PER_US);
     }
+    if (share > 0 && episode->count == TRACED_CAUSES && rest_ns >= NS_PER_US)
+        spike_add_cause(spike, WHO_OTHER, 0, WHO_REST, share * (double)rest_ns / NS_PER_US);
 }
 
 bool tracer_explain(const Tracer *tracer, Spike *spike)

@@ -100,3 +100,28 @@ def test_peak_memory_and_an_outlier(running):
     script = "echo >>n; [ $(wc -l <n) != 4 ] || sleep 0.3; python3 -c 'b\"x\" * (80 << 20)'"
     result = running.cost("-r8", "--sh", script)[0]
     assert 80 << 20 < result["peak_bytes"] < 120 << 20 and 4 in result["outliers"]
+
+
+def test_next_run_waits_for_the_work_of_the_last(running):
+    """As with a save in the background, a request that comes during the work is dropped."""
+    running.out("touch", "asked", "served")
+    running.server(0.1)
+    result = running.cost(
+        "-r20",
+        "--sh",
+        "[ $(cat asked | wc -l) -gt $(grep -vc ready served) ] || echo | tee -a asked >ask; sleep 0.003",
+    )[0]
+    assert result["cpu_s"] > 0.09
+
+
+def test_work_that_setup_leaves_is_no_background(running):
+    running.server(0.4)
+    result = running.cost("--setup=echo >ask; sleep 0.02", "--sh", "echo >ask; sleep 0.02")[0]
+    assert result["cpu_s"] == pytest.approx(0.4, rel=0.1)
+
+
+def test_interrupted_wait_gives_a_lower_bound(running):
+    running.server(20)
+    words = ["timeout", "--preserve-status", 1, "dtop", "--sh", "echo >ask; sleep 0.02"]
+    result = running.run(*words)
+    assert result.returncode == 143 and "or more: still running" in result.stderr

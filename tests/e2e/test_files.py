@@ -31,7 +31,7 @@ from rig import CPU, CPUS, NOBODY, finish, next_line, parse_lines, refusal, row
         ("dtop --record x -- true", "does not go with"),
         ("dtop -r 3", "needs a command"),
         ("dtop -c -- true", "does not go with"),
-        ("dtop -o csv -- true", "text or json"),
+        ("dtop -o classic -- true", "text, json"),
         ("dtop --compare -- true", "two commands"),
         ("dtop-launch --status --stop", "does not go with"),
         ("dtop -N a\x1bb", "'a?b'"),

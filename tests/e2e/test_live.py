@@ -102,12 +102,12 @@ def test_error_is_shown_on_the_restored_terminal(running, terminal):
     assert terminal.is_restored()
 
 
-@pytest.mark.parametrize("count, last", [(12, 11), (40, 39), (256, 192), (8192, 7488)])
+@pytest.mark.parametrize("count, last", [(12, 11), (24, 23), (256, 192), (8192, 7680)])
 def test_many_cpus_fit(rig, terminal, count, last):
     rig.fake_set(f"0-{count - 1}")
     terminal.keys("dtop 0.1", "Enter")
     terminal.expect("history")
-    assert re.search(rf"(^| ){last} \S", terminal.screen(), re.M), terminal.screen()
+    assert re.search(rf"(^| ){last}[ ~]\S", terminal.screen(), re.M), terminal.screen()
 
 
 def test_lines_on_request_and_progress(running, terminal):
@@ -171,6 +171,8 @@ def test_names_regroup_and_fit_a_narrow_terminal(running, terminal):
     terminal.expect(r"(?s)\A dtop  utilization of \d+ CPUs?$.*^ +\d+\.\d\d  load$.*peak [\d.]+%$")
     terminal.keys("w")
     assert wait_for(lambda: "cpu%" not in terminal.screen())
+    terminal.keys("q")
+    terminal.expect("second half: ")
 
 
 def test_siblings_and_nodes_stand_together(rig, terminal):

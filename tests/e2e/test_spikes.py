@@ -78,3 +78,11 @@ def test_max_gap_passes_a_quiet_cpu_and_cannot_tell_without_a_burner(running):
     running.out("dtop", "--no-burn", "--record=run", 0.1, 2)
     assert "cannot tell" in refusal(running.run("dtop", "--max-gap=1s", "--replay=run"), 4)
     assert "--no-burn" in refusal(running.run("dtop", "--max-gap=1s", "--no-burn"), 2)
+
+
+def test_max_gap_covers_the_time_after_the_last_reading(running):
+    reader = running.start("dtop", "-P", CPU, "--max-gap=1ms", "-o", "json", 60)
+    time.sleep(0.5)
+    running.out(*pinned(CPU), HELPERS / "load", "fixed", 9, 1, 50_000, 0)
+    reader.terminate()
+    assert reader.wait() == 3

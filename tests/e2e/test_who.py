@@ -188,3 +188,13 @@ def test_names_that_cannot_be_had_are_refused(running):
     assert "no names" in refusal(running.run("dtop", "--replay", "plain", "--who"))
     assert "by process" in refusal(running.run("dtop", "--replay", "named", "--who-by=cgroup"))
     assert "--who" in refusal(running.run("dtop", "--who", "-o", "csv"), 2)
+
+
+@pytest.mark.measures
+def test_orphans_life_is_not_charged_to_the_interval_of_its_end(running):
+    """The process that waits for it is not the one that started it."""
+    script = "sh -c 'load fixed 9 1 900000 0 >/dev/null & sleep 0.85' & sleep 1.6"
+    reader = ["dtop-report", "--who", "-o", "json", "0.2", "9"]
+    words = f"{' '.join(NOBODY + reader)} & {script}; wait"
+    readings = parse_lines(running.out("unshare", "-pf", "--mount-proc", "sh", "-c", words))
+    assert min(share(x, name="unexplained") for x in readings) > -60

@@ -152,6 +152,7 @@ def test_baseline_is_checked_before_any_run(rig, dtop):
     for change, cause in [
         ({"machine": stored["machine"] | {"cpu_model": "Z80"}}, "another kind of machine"),
         ({"cpu_s_ci95": None}, "lower bound"),
+        ({"cpu_list": "99"}, "same -P"),
         ({"cpu_s": "1"}, "cpu_s"),
         ({"type": "interval"}, "no cost"),
     ]:
@@ -159,3 +160,24 @@ def test_baseline_is_checked_before_any_run(rig, dtop):
         assert cause in refusal(result) and result.stdout == ""
     assert "line 2" in refusal(against(json.dumps(stored) + "\nCommand: x"))
     assert "no cost for true" in refusal(against(json.dumps(stored), "--sh", "true"))
+
+
+def test_pipe_that_no_run_reads_is_left_alone(rig):
+    script = "while read -r line; do dtop --no-burn -r3 -- echo $line; done"
+    assert rig.run("sh", "-c", script, input="a\nb\n").stdout.split() == list("aaabbb")
+
+
+def test_script_can_wait_for_its_daemon_to_end(dtop):
+    script = "p=$(sleep 0.1 >/dev/null & echo $!); while kill -0 $p; do sleep 0.05; done"
+    assert dtop("--sh", script, timeout=10).returncode == 0
+
+
+def test_orphans_that_live_on_cost_no_runs(rig):
+    result = rig.cost("--no-burn", "-r30", "--settle=0", "--sh", "sleep 1 >/dev/null 2>&1 &")[0]
+    assert result["runs"] == 30 and result["reason"]
+
+
+@pytest.mark.root
+def test_as_a_containers_first_process(rig):
+    result = rig.cost("--settle=3", "--", "true", prefix=["unshare", "-pf", "--mount-proc"])[0]
+    assert "dtop-launch" not in result.get("reason", "")

@@ -100,4 +100,5 @@ def test_names_by_cgroup(vm):
     vm.out(f"{inside('outer/inner')} load grid 25 40000 30000 0 >/dev/null & echo $! >/tmp/pid")
     tops = [vm.read("--who-by cgroup -si 1", user)[0]["who"][0] for user in ("", AS_USER)]
     vm.out("kill $(cat /tmp/pid)")
+    vm.until(f"rmdir {CGROUPS}/outer/inner {CGROUPS}/outer")
     assert [x["name"] for x in tops] == ["/outer/inner"] * 2

@@ -124,6 +124,7 @@ TEST(leftover_work_is_what_was_at_work_and_is_not_usual)
 {
     Roster roster = roster_of_two();
     roster_learn(&roster, &(Stretch){1, .used_s[NEIGHBOUR] = 0.3});
+    roster_learn(&roster, &(Stretch){0.008, .used_s[SERVER] = 0.002}); /* one burst is no habit */
     const Stretch batch = {1, .used_s = {[SERVER] = 0.01, [NEIGHBOUR] = 0.3}};
     const Stretch busy = {0.01, .used_s = {[SERVER] = 0.009, [NEIGHBOUR] = 0.01}};
     assert_int_equal(roster_find_leftover(&roster, &busy, &batch), SERVER);

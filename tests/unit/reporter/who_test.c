@@ -23,7 +23,8 @@ TEST(a_full_list_keeps_all_time_and_its_largest_row)
     double total_s = 0;
     for (int32_t pid = 2; pid < 20000; pid++) {
         double seconds = (double)random_below(1000) / 1e6;
-        add(&list, pid, "brief", seconds);
+        AUTO_FREE char *name = text_format("brief %d", pid);
+        add(&list, pid, name, seconds);
         add(&list, 1, "steady", 1e-4);
         total_s += seconds + 1e-4;
         assert_true(list.count <= WHO_ROW_LIMIT);
@@ -34,6 +35,30 @@ TEST(a_full_list_keeps_all_time_and_its_largest_row)
     assert_near(list.rows[0].seconds, 2, 0.001);
     assert_near(who_total_s(&list), total_s + 1, 0.0005);
     assert_int_equal(list.count, WHO_ROWS_WRITTEN + 2);
+}
+
+TEST(many_small_processes_show_by_their_name_and_counts_keep_their_rows)
+{
+    CLEANUP(who_free) WhoList list = {0};
+    for (int32_t pid = 2; pid < 5002; pid++)
+        add(&list, pid, "compiler", 1);
+    WhoRow counted = who_row(WHO_IRQ, 0, "timer");
+    who_add(&list, &counted);
+    who_fold(&list, 10, 0);
+    assert_string_equal(list.rows[0].name, "compiler");
+    assert_true(list.rows[0].seconds > 4990 && who_find(&list, &counted));
+}
+
+TEST(the_longest_spike_survives_a_full_reading)
+{
+    CLEANUP(events_clear) Events events = {0};
+    for (int i = 0; i < 3 * SPIKE_LIMIT; i++)
+        events_add_spike(&events,
+                         &(Spike){.start_ns = i, .length_us = i == SPIKE_LIMIT + 5 ? 900 : 10});
+    double longest_us = 0;
+    for (uint32_t i = 0; i < events.spike_count; i++)
+        longest_us = fmax(longest_us, events.spikes[i].length_us);
+    assert_true(longest_us == 900 && events.spike_count + events.spikes_missed == 3 * SPIKE_LIMIT);
 }
 
 TEST(a_task_named_like_one_of_our_rows_stays_a_task)
@@ -116,6 +141,8 @@ TEST(a_name_cannot_shift_the_fields_of_stat)
 int main(void)
 {
     RUN(CASE(a_full_list_keeps_all_time_and_its_largest_row),
+        CASE(many_small_processes_show_by_their_name_and_counts_keep_their_rows),
+        CASE(the_longest_spike_survives_a_full_reading),
         CASE(a_task_named_like_one_of_our_rows_stays_a_task),
         CASE(merging_names_keeps_a_pid_that_was_alone),
         CASE(entry_and_exit_is_what_the_burner_lost_beyond_the_handlers),
