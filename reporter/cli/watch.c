@@ -25,6 +25,7 @@ int watch(Attachment *attachment, const MonitorOptions *options, Marks *marks, E
     if (keeps_all || options->view || options->by != BY_CPU)
         run_describe_machine(run);
     run->has_gaps = options->gaps || (keeps_all && !attachment->sampler.no_burn);
+    run->gaps_at_end = options->format->is_page && !options->recording;
     CLEANUP(observer_close)
     Observer *observer = run->has_who || run->spike_ns || marks ? observe(run, options) : NULL;
     CLEANUP(burner_feed_close) BurnerFeed live;

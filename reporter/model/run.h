@@ -26,9 +26,10 @@ struct Run {
     char yielding[32];
     int64_t interval_ns;
     bool score_basis;
-    bool has_gaps; /* its readings carry histograms */
-    bool has_who;  /* and names */
-    bool traced;   /* by BPF, not from /proc */
+    bool has_gaps;    /* its readings carry histograms */
+    bool gaps_at_end; /* or rather only its summary does, which is much cheaper */
+    bool has_who;     /* its readings carry names */
+    bool traced;      /* by BPF, not from /proc */
     WhoBy who_by;
     int64_t spike_ns; /* the shortest that is logged; 0 if none is, or if that is not known */
     Level by;

@@ -45,15 +45,13 @@ void text_causes(Buffer *out, const Spike *spike)
 /* Those with a twentieth of its cost or more. */
 static void put_main_names(Buffer *out, const Phase *phase)
 {
-    for (uint32_t i = 0; i < MIN(phase->who.count, NAMES_FOR_A_PHASE); i++) {
-        const WhoRow *row = &phase->who.rows[i];
-        if (!(row->seconds >= fmax(phase->cpu_s / 20, 0.0005)))
-            break;
-        buffer_printf(out, "%s%s %.3f s", i ? ", " : " (", row->name, row->seconds);
-        if (i + 1 == MIN(phase->who.count, NAMES_FOR_A_PHASE) ||
-            !(row[1].seconds >= fmax(phase->cpu_s / 20, 0.0005)))
-            buffer_text(out, ")");
-    }
+    double least_s = fmax(phase->cpu_s / 20, 0.0005);
+    uint32_t i = 0;
+    for (; i < MIN(phase->who.count, NAMES_FOR_A_PHASE) && phase->who.rows[i].seconds >= least_s;
+         i++)
+        buffer_printf(out, "%s%s %.3f s", i ? ", " : " (", phase->who.rows[i].name,
+                      phase->who.rows[i].seconds);
+    buffer_text(out, i ? ")" : "");
 }
 
 static void put_phase(Buffer *out, const Phase *phase)

@@ -17,6 +17,14 @@ static void compute(const Run *run, const Delta *deltas, bool last, Reading *rea
     reading->calibrated = !isnan(run_noise_pct(run));
 }
 
+static void collect_gaps(BurnerFeed *live)
+{
+    for (uint32_t i = 0; live->gap_zeros && i < live->sampler->count; i++) {
+        gapcounts_gain(&live->gap_zeros[i], live->sampler->probes[i].slot, &live->latest.gaps[i]);
+        gapcounts_add(&live->summary.gaps[i], &live->latest.gaps[i]);
+    }
+}
+
 static void collect_spikes(BurnerFeed *live)
 {
     if (live->spikes.cursors)
@@ -63,10 +71,8 @@ static Next next(Feed *feed, int wake_fd, bool last, const Reading **reading, Er
     latest->time_ns = live->summary.time_ns = whole_us(sampler->real_ns);
     latest->elapsed_ns = whole_us(sampler->elapsed_ns);
     live->summary.elapsed_ns += latest->elapsed_ns;
-    for (uint32_t i = 0; live->gap_zeros && i < sampler->count; i++) {
-        gapcounts_gain(&live->gap_zeros[i], sampler->probes[i].slot, &latest->gaps[i]);
-        gapcounts_add(&live->summary.gaps[i], &latest->gaps[i]);
-    }
+    if (!feed->run->gaps_at_end)
+        collect_gaps(live);
     events_move(&latest->events, &live->events);
     memcpy(latest->phase, live->phases.present.name, sizeof latest->phase);
     compute(feed->run, sampler->deltas, last, latest);
@@ -80,6 +86,8 @@ static Next next(Feed *feed, int wake_fd, bool last, const Reading **reading, Er
 static const Reading *summary(Feed *feed)
 {
     BurnerFeed *live = (BurnerFeed *)feed;
+    if (feed->run->gaps_at_end)
+        collect_gaps(live);
     compute(feed->run, live->sampler->sums, true, &live->summary);
     who_copy(&live->summary.who, &live->naming.total);
     reading_finish(&live->summary);

@@ -63,7 +63,7 @@ def writeback(rig: Rig) -> Process:
     """The writer is aside; the kernel's threads that write its pages out run where they like."""
     path = SCRATCH / rig.name
     rig.undo.callback(path.unlink, missing_ok=True)
-    rig.out(*ASIDE, "dd", "if=/dev/zero", f"of={path}", "bs=4k", "count=100000")
+    rig.out(*ASIDE, "dd", "if=/dev/zero", f"of={path}", "bs=4k", "count=250000")
     return rig.start(*ASIDE, "sh", "-c", "sleep 0.4; sync")
 
 
