@@ -58,7 +58,7 @@ static __noinline int translate(const struct pid *pid, __u32 namespace)
 {
     unsigned deepest = BPF_CORE_READ(pid, level);
     const char *numbers = (const char *)pid + bpf_core_field_offset(pid->numbers);
-    for (unsigned level = 1; level <= deepest && level <= MOST_NAMESPACE_LEVELS; level++) {
+    for (__u64 level = 1; level <= deepest && level <= MOST_NAMESPACE_LEVELS; level++) {
         const struct upid *number =
             (const void *)(numbers + level * bpf_core_type_size(struct upid));
         if (BPF_CORE_READ(number, ns, ns.inum) == namespace)

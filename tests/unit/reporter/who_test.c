@@ -58,7 +58,8 @@ TEST(the_longest_spike_survives_a_full_reading)
     double longest_us = 0;
     for (uint32_t i = 0; i < events.spike_count; i++)
         longest_us = fmax(longest_us, events.spikes[i].length_us);
-    assert_true(longest_us == 900 && events.spike_count + events.spikes_missed == 3 * SPIKE_LIMIT);
+    assert_true(longest_us == 900 &&
+                events.spike_count + events.spikes_missed == UINT64_C(3) * SPIKE_LIMIT);
 }
 
 TEST(a_task_named_like_one_of_our_rows_stays_a_task)
