@@ -91,8 +91,7 @@ static void put_command(Buffer *out, const Result *result, const Outcome *outcom
         json_text(out, "reason", outcome->shortfall.text);
     json_text(out, "label", outcome->command->label);
     json_figure(out, "steal_s", estimate->steal_s);
-    json_fixed(out, "peak_bytes",
-               outcome->peak_bytes > result->least_peak_bytes ? outcome->peak_bytes : NAN, 0);
+    json_fixed(out, "peak_bytes", result_peak_bytes(result, outcome), 0);
     json_fixed(out, "failures", (double)outcome->failures, 0);
     json_figure(out, "slowdown",
                 result->slowed_by > 0 ? result->slowed_by : outcome->slowdown.mean);

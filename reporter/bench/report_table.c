@@ -28,8 +28,7 @@ static void put_csv_row(Buffer *out, const Result *result, const Outcome *outcom
                               estimate->rusage_s,
                               estimate->wall_s,
                               estimate->steal_s,
-                              outcome->peak_bytes > result->least_peak_bytes ? outcome->peak_bytes
-                                                                             : NAN,
+                              result_peak_bytes(result, outcome),
                               estimate->per_operation_s.mean,
                               estimate->per_operation_s.ci95,
                               ratio.mean,

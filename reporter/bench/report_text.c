@@ -73,7 +73,7 @@ static void put_command(Buffer *out, const Result *result, const Outcome *outcom
              result->covering ? "user + system" : "user + system, on any CPU");
     put_time(out, "wall clock", unit_for(estimate->wall_s), exactly(estimate->wall_s), "");
     put_time(out, "steal", unit, exactly(estimate->steal_s), "not part of the cost");
-    bool seen = outcome->peak_bytes > result->least_peak_bytes;
+    bool seen = !isnan(result_peak_bytes(result, outcome));
     buffer_printf(out, "  %-14s%9.1f MiB%s\n", "peak memory",
                   fmax(outcome->peak_bytes, result->least_peak_bytes) / (1 << 20),
                   seen ? "" : " or less");

@@ -97,3 +97,8 @@ char *failure_describe(const Result *result)
     return text_format("%s %" PRIu64 " of %s %s", failure->in_warm_up ? "warm-up run" : "run",
                        failure->run, failure->command->label, how);
 }
+
+double result_peak_bytes(const Result *result, const Outcome *outcome)
+{
+    return outcome->peak_bytes > result->least_peak_bytes ? outcome->peak_bytes : NAN;
+}

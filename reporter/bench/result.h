@@ -83,6 +83,9 @@ static inline bool result_judges(const Result *result, const Outcome *outcome)
     return result->plan->options->baseline || outcome != result->outcomes;
 }
 
+/* NaN if it is too low to be seen. */
+double result_peak_bytes(const Result *result, const Outcome *outcome);
+
 /* "the baseline", or the first command's letter. */
 const char *result_reference(const Result *result);
 

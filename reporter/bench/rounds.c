@@ -89,12 +89,6 @@ static bool wants_unburnt(const Rounds *rounds, uint32_t size)
            worst_slowdown(result, false) > MOST_SLOWDOWN;
 }
 
-static void detach(Attachment *attachment)
-{
-    attachment_close(attachment);
-    *attachment = ATTACHMENT_CLOSED;
-}
-
 static bool attach_again(Rounds *rounds, Error *error)
 {
     Meter *meter = &rounds->runner->meter;
@@ -126,7 +120,7 @@ static bool run_round(Rounds *rounds, Error *error)
     Batch shape = {rounds->round, batch_size(rounds)};
     shape.unburnt = wants_unburnt(rounds, shape.runs);
     if (shape.unburnt)
-        detach(runner->meter.attachment);
+        attachment_close(runner->meter.attachment);
     /* A B B A: none always follows another, and a steady drift cancels. */
     for (uint32_t i = 0; i < plan->count && !runner_stopped(runner); i++) {
         double done =
@@ -181,7 +175,7 @@ static bool give_up_burners(Rounds *rounds, double slowdown, Error *error)
     runner->result->slowed_by = slowdown;
     runner->result->coarse = rounds->request.no_burn = true;
     *rounds = (Rounds){runner, rounds->request, rounds->start_ns};
-    detach(runner->meter.attachment);
+    attachment_close(runner->meter.attachment);
     return attach_again(rounds, error);
 }
 

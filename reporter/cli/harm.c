@@ -97,7 +97,6 @@ bool harm_measure(Attachment *attachment, const SetRequest *request, bool json, 
     for (int turn = 0; turn < TURNS; turn++) {
         take_turn(&timings, WITH, turn);
         attachment_close(attachment);
-        *attachment = ATTACHMENT_CLOSED;
         if (burners_awake(request->name)) {
             buffer_text(
                 out,

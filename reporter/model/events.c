@@ -39,7 +39,7 @@ static void sum_into(Phase *sum, const Phase *phase)
     sum->max_gap_us = fmax(sum->max_gap_us, phase->max_gap_us);
     if (phase->who.count == 0)
         return;
-    who_add_all(&sum->who, &phase->who, 1);
+    who_add_all(&sum->who, &phase->who);
     who_merge_names(&sum->who);
     who_fold(&sum->who, 2 * PHASE_WHO_ROWS, 0);
 }

@@ -69,7 +69,7 @@ void merge_add(Merge *merge, const Reading *part)
     merged->time_ns = part->time_ns;
     merged->elapsed_ns += part->elapsed_ns;
     memcpy(merged->phase, part->phase, sizeof merged->phase);
-    who_add_all(&merge->who, &part->who, 1);
+    who_add_all(&merge->who, &part->who);
     for (uint32_t i = 0; i < merged->count; i++) {
         add_row(&merge->sums[i], &part->cpus[i], to_seconds(part->elapsed_ns));
         if (merged->gaps)

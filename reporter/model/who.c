@@ -102,19 +102,16 @@ void who_add_other(WhoList *list, const char *name, double seconds)
     who_add(list, &row);
 }
 
-void who_add_all(WhoList *list, const WhoList *more, double factor)
+void who_add_all(WhoList *list, const WhoList *more)
 {
-    for (uint32_t i = 0; i < more->count; i++) {
-        WhoRow row = more->rows[i];
-        row.seconds *= factor;
-        who_add(list, &row);
-    }
+    for (uint32_t i = 0; i < more->count; i++)
+        who_add(list, &more->rows[i]);
 }
 
 void who_copy(WhoList *list, const WhoList *from)
 {
     who_clear(list);
-    who_add_all(list, from, 1);
+    who_add_all(list, from);
 }
 
 double who_total_s(const WhoList *list)

@@ -47,7 +47,7 @@ void who_clear(WhoList *list);
 const WhoRow *who_find(const WhoList *list, const WhoRow *row);
 void who_add(WhoList *list, const WhoRow *row);
 void who_add_other(WhoList *list, const char *name, double seconds);
-void who_add_all(WhoList *list, const WhoList *more, double factor);
+void who_add_all(WhoList *list, const WhoList *more);
 void who_copy(WhoList *list, const WhoList *from);
 /* Sums the rows of each name. One that was alone keeps its pid. */
 void who_merge_names(WhoList *list);

@@ -100,7 +100,7 @@ static void put_names(Buffer *out, const Timeline *timeline)
 {
     CLEANUP(who_free) WhoList whole = {0};
     for (uint32_t i = 0; i < timeline->count; i++)
-        who_add_all(&whole, &timeline->bins[i].who, 1);
+        who_add_all(&whole, &timeline->bins[i].who);
     who_fold(&whole, NAMES_DRAWN, 0);
     json_raw(out, "names", "[");
     for (uint32_t i = 0; i < whole.count; i++) {

@@ -117,7 +117,7 @@ static void put_who(Buffer *out, const char *set, const Reading *reading)
         who_add(row.kind == WHO_TASK ? &tasks : &shown, &row);
     }
     who_fold(&tasks, MOST_TASKS, 0);
-    who_add_all(&shown, &tasks, 1);
+    who_add_all(&shown, &tasks);
 
     double elapsed_s = to_seconds(reading->elapsed_ns);
     put_heading(out, "dtop_who_cpu_ratio", "CPUs in use, by who had the time.");

@@ -73,4 +73,5 @@ void attachment_close(Attachment *attachment)
     sampler_close(&attachment->sampler);
     set_detach(&attachment->segment);
     run_free(&attachment->run);
+    *attachment = ATTACHMENT_CLOSED;
 }

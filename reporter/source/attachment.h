@@ -22,5 +22,5 @@ bool attachment_open(Attachment *attachment, const SetRequest *request, Error *e
 /* Fills in the run's host, kernel, CPU model and places. */
 void run_describe_machine(Run *run);
 
-/* If the set ends with us, waits until it has. */
+/* If the set ends with us, waits until it has. May be called again. */
 void attachment_close(Attachment *attachment);

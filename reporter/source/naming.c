@@ -63,7 +63,7 @@ void naming_fill(Naming *naming, Reading *reading)
 {
     name_rows(naming, naming->run->who_by, reading->cpus, reading->count,
               to_seconds(reading->elapsed_ns), &reading->who);
-    who_add_all(&naming->total, &reading->who, 1);
+    who_add_all(&naming->total, &reading->who);
 }
 
 const WhoList *naming_regroup(Naming *naming, const Reading *reading, WhoBy by, int index)

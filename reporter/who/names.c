@@ -4,7 +4,6 @@
 #include "reporter/who/traced.h"
 
 #include <fcntl.h>
-#include <stdalign.h>
 #include <stdio.h>
 #include <string.h>
 
