@@ -1,4 +1,5 @@
 import os
+import time
 
 import pytest
 from _pytest.runner import runtestprotocol
@@ -7,7 +8,8 @@ pytest.register_assert_rewrite("rig")
 
 from rig import CPUS, Rig, controller_root
 
-ATTEMPTS = 4
+# Before each attempt. A host's noisy spell outlasts attempts that follow one another at once.
+PAUSES_S = [0, 3, 20, 60]
 retried = []
 
 
@@ -34,10 +36,11 @@ def pytest_runtest_protocol(item, nextitem):
     """Tries a test that measures again, if nothing but one of its assertions failed."""
     if not item.get_closest_marker("measures"):
         return None
-    for attempt in range(1, ATTEMPTS + 1):
+    for pause_s in PAUSES_S:
+        time.sleep(pause_s)
         reports = runtestprotocol(item, log=False, nextitem=nextitem)
         failures = [report for report in reports if report.failed]
-        if attempt == ATTEMPTS or not failures or not all(report.missed for report in failures):
+        if pause_s == PAUSES_S[-1] or not failures or not all(x.missed for x in failures):
             break
         retried.append(item.nodeid)
     for report in reports:

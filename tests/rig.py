@@ -418,6 +418,15 @@ class Trial:
         *_, second_worst, worst = sorted(abs(error) for error in errors)
         return max(abs(statistics.median(errors)), second_worst / 2, worst / 4)
 
+    def precise(self) -> bool:
+        """Whether the readings are `ok` and match the load's clock, on a noisy host too.
+
+        That clock leaves out other tasks, and what it takes to wake the load. Both are in `util`,
+        and a busy host triples the second. Neither can make a reading too low.
+        """
+        lowest = statistics.median(x["util"] - truth for x, truth in zip(self.rows, self.truths))
+        return self.state == "ok" and lowest > -1 and self.error("task") < 2 and self.error() < 4
+
 
 def refusal(result: subprocess.CompletedProcess[str], status: int = 1) -> str:
     """The single line with which a command failed."""

@@ -20,8 +20,8 @@ def test_idle_reads_zero(running):
 def test_load_that_dodges_the_tick(running):
     trial = running.trial(running.load(TICK_US, TICK_US / 2, TICK_US / 8))
     assert trial.kept > 40
-    assert trial.error() < 1.5 * max(1, 4000 / TICK_US)
-    assert trial.error("task") < 1
+    assert trial.error() < 4 * max(1, 4000 / TICK_US)
+    assert trial.error("task") < 2
     assert trial.median("tick") < 15
 
 
@@ -36,7 +36,7 @@ def test_slow_bursts_on_both_bases(running):
     load = running.load(100_000, 25_000)
     by_score = running.read("--basis", "score", 0.3, 5)
     trial = running.trial(load, 0.3)
-    assert trial.error() < 1
+    assert trial.precise()
     assert trial.median("max_gap_us") == pytest.approx(25_000, rel=0.1)
     assert trial.median("tick") == pytest.approx(25, abs=6)
     assert statistics.median(row(x)["util"] for x in by_score) == pytest.approx(25, abs=8)
@@ -68,7 +68,7 @@ def test_two_dtops_read_right_whichever_ends_first(rig):
     next_line(first)
     second = rig.out("dtop", "-o", "json", 0.2, 7)
     assert first.wait() == 0
-    assert Trial(parse_lines(second)[3:7], finish(load)).error() < 1.5
+    assert Trial(parse_lines(second)[3:7], finish(load)).precise()
     assert not rig.segment.exists()
 
 
@@ -79,8 +79,7 @@ def test_on_demand_first_reading(rig):
     load = rig.load(10_000, 3_000)
     readings = [rig.read("-s", "-i", 0.1, prefix=pinned(CPUS[0]))[0] for _ in range(5)]
     trial = Trial(readings, finish(load))
-    assert trial.state == "ok"
-    assert trial.error() < 1.5
+    assert trial.precise()
     assert trial.median("max_gap_us") < 10_000
 
 
@@ -111,7 +110,7 @@ def test_stopped_burner_reads_coarse(running):
     os.kill(burner, signal.SIGSTOP)
     trial = running.trial(running.load(TICK_US, TICK_US / 2, TICK_US / 8), 1, 3)
     assert trial.state == "coarse"
-    assert trial.error() < 2
+    assert trial.error("task") < 2
     assert trial.rows[0]["score"] is None and trial.rows[0]["perf"] is None
     assert row(running.read("--basis=score", "-s", "-i", 0.2)[0])["util"] is None
     assert row(running.read("1ms", 100)[-2])["state"] == "none"

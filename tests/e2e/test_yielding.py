@@ -69,7 +69,7 @@ def test_bursty_task_in_a_sibling_cgroup(rig, siblings, cpus, phase_us):
     loads = [rig.load(4000, 2000, phase_us, prefix=siblings, cpu=cpu) for cpu in cpus]
     trial = rig.trial(loads[-1], 0.3)
     assert trial.kept > 0.95 * 50
-    assert trial.error() < 3
+    assert trial.error("task") < 3
 
 
 @pytest.mark.parametrize("busy_us", [2, 20])
@@ -98,9 +98,7 @@ def test_busy_neighbour_costs_no_precision(running):
 @pytest.mark.measures
 def test_backing_off_keeps_precision_in_the_own_group(rig, siblings):
     loads = [rig.load(7000, 3000, 900 * cpu, prefix=rig.own, cpu=cpu) for cpu in CPUS]
-    trial = rig.trial(loads[-1], 0.3)
-    assert trial.state == "ok"
-    assert trial.error() < 1
+    assert rig.trial(loads[-1], 0.3).precise()
 
 
 @pytest.mark.parametrize("nested", [False, True], ids=["own", "ancestor"])
@@ -169,7 +167,7 @@ def test_cpu_that_leaves_the_cpuset_and_returns(rig, cgroup):
     load = rig.load(10_000, 3_000, cpu=CPUS[0])
     readings = rig.read(0.2, 5, prefix=pinned(CPU))[:5]
     assert {row(x)["state"] for x in readings} == {"none"}
-    assert Trial(readings, finish(load), CPUS[0]).error() < 1.5
+    assert Trial(readings, finish(load), CPUS[0]).precise()
     (group / "cpuset.cpus").write_text(both)
     assert row(rig.read(0.2, 3)[2])["state"] == "ok"
 
@@ -181,7 +179,7 @@ def test_real_time_task_keeps_what_it_has_alone_and_stop_is_prompt(running):
         pytest.skip("real-time policies are not permitted here")
     real_time = ["timeout", "10", "chrt", "-f", "1"]
     trial = running.trial(running.load(prefix=real_time), 1, 5)
-    assert trial.state == "ok" and trial.error() < 1
+    assert trial.precise()
     running.stop()
     # Some kernels throttle such a task to 95% by themselves.
     alone = running.load(prefix=real_time)

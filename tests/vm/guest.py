@@ -12,7 +12,7 @@ from pathlib import Path
 
 from rig import BUILT, HELPERS, ROOT, Json, Record, Rig, Trial, next_line, parse_lines
 
-LIFE_S = 600
+LIFE_S = 1200
 CGROUPS = "/sys/fs/cgroup"
 AS_USER = "env HOME=/tmp/user setpriv --reuid=1000 --regid=1000 --clear-groups"
 

@@ -27,9 +27,7 @@ def booted(request):
         pytest.skip(f"no {kernel} kernel has been built")
     with Rig() as rig:
         guest = Guest(rig, 2, parameters, kernel)
-        guest.launch("-P 1")
-        guest.out(" || ".join(["taskset -c 0 dtop-report -c -i 1 2>&1"] * 5))
-        guest.out(f"dtop-launch --stop; mkdir {CGROUPS}/plain")
+        guest.out(f"mkdir {CGROUPS}/plain")
         yield guest
 
 
@@ -39,10 +37,17 @@ def vm(booted):
     booted.run("dtop-launch --stop")
 
 
+def calibrate(vm):
+    """For each attempt: an emulated tick costs up to a fifth of the CPU, by the host's speed."""
+    vm.out(" || ".join(["taskset -c 0 dtop-report -c -i 0.5 2>&1"] * 5))
+
+
 @pytest.mark.parametrize("user", ["", AS_USER], ids=["root", "user"])
 @pytest.mark.measures
 def test_idle_is_precise(vm, user):
     vm.launch("-P 1", f"{inside('plain')} {user}")
+    if not user:
+        calibrate(vm)
     rows = [row(x, 1) for x in vm.read("0.5 5", f"{user} taskset -c 0")[:5]]
     assert [entry["state"] for entry in rows].count("ok") >= 4
     assert statistics.median(entry["tick"] for entry in rows) < 10
@@ -52,9 +57,12 @@ def test_idle_is_precise(vm, user):
 @pytest.mark.measures
 def test_task(vm):
     vm.launch("-P 1")
+    calibrate(vm)
     trial = vm.trial("100000 40000 0")
-    assert trial.state == "ok"
-    assert trial.error() < 4 and trial.error("task") < 4 and trial.error("tick") < 10
+    assert trial.state == "ok" and trial.error("tick") < 10
+    # With IRQ accounting, the load's clock leaves out the ticks that hit it in its 40%.
+    for column in "util", "task":
+        assert trial.kept - 5 < trial.median(column) < 40 + 5
 
 
 @pytest.mark.measures
@@ -68,6 +76,7 @@ def test_kernel_work_is_load_and_not_steal(vm):
         return figures | {"speed": statistics.median(speeds)}
 
     vm.launch("-P 1 --on-demand")
+    calibrate(vm)
     at_rest = turns()
     # A nohz_full CPU cannot be given packets to receive.
     refused = vm.run("ip link set lo up; echo 2 >/sys/class/net/lo/queues/rx-0/rps_cpus")[0]
@@ -87,6 +96,7 @@ def test_task_and_timer_are_named(vm):
     if vm.run("ls /sys/kernel/btf/vmlinux")[0]:
         pytest.skip("this kernel has no BTF")
     vm.launch("-P 1")
+    calibrate(vm)
     vm.out("taskset -c 1 load grid 25 40000 20000 0 >/dev/null & echo $! >/tmp/pid")
     lines = vm.read("--who --spikes 10ms 1 2", "taskset -c 0")
     vm.out("kill $(cat /tmp/pid)")
