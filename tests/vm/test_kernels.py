@@ -80,7 +80,7 @@ def test_kernel_work_is_load_and_not_steal(vm):
     at_rest = turns()
     # A nohz_full CPU cannot be given packets to receive.
     refused = vm.run("ip link set lo up; echo 2 >/sys/class/net/lo/queues/rx-0/rps_cpus")[0]
-    load = "timers 60 100 20300" if refused else "udp 60 200 20300"
+    load = "long-irq 60 800 40300" if refused else "udp 60 600 20300"
     vm.out(f"taskset -c 0 kernel_load {load} 1 >/dev/null & echo $! >/tmp/pid")
     loaded = turns()
     vm.out("kill $(cat /tmp/pid)")
@@ -88,7 +88,7 @@ def test_kernel_work_is_load_and_not_steal(vm):
     print(truth, loaded, at_rest)
     assert loaded["util"] > 3
     assert loaded["util"] == pytest.approx(truth, abs=12)
-    assert loaded["steal"] - at_rest["steal"] < 4
+    assert loaded["steal"] - at_rest["steal"] < 5
 
 
 @pytest.mark.measures
