@@ -11,9 +11,10 @@ import disturbance
 import names
 import overhead
 import peers
-import scale
 import resolution
+import scale
 import stalls
+import unpinned
 from bench import Bench
 from rig import CPUS, Rig
 
@@ -22,6 +23,7 @@ PARTS = {
     "stalls": stalls.run,
     "resolution": resolution.run,
     "disturbance": disturbance.run,
+    "unpinned": unpinned.run,
     "overhead": overhead.run,
     "names": names.run,
     "commands": commands.run,
@@ -41,7 +43,7 @@ def main() -> int:
     options = parser.parse_args()
     if options.quick:
         options.repeats, options.seconds = 1, 1
-        options.parts = options.parts or ["accuracy", "disturbance"]
+        options.parts = options.parts or ["accuracy", "disturbance", "unpinned"]
     if not set(options.parts) <= set(PARTS):
         parser.error(f"the parts are {', '.join(PARTS)}")
     if os.geteuid() != 0 or len(CPUS) < 2:
