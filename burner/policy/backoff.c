@@ -170,6 +170,9 @@ static Step after_sleep(Backoff *backoff, Outcome outcome)
     backoff->hits += backoff->hits < UINT32_MAX;
     backoff->misses = 0;
     backoff->others_elsewhere = 0;
+    /* Turns this short were not ended by preemption, so each is a new task that found us here. */
+    if (MAX(backoff->waited_ns, outcome.waited_ns) < SHORTEST_SLICE_NS)
+        backoff->made_way = false;
     backoff->waited_ns = 0;
     note_waiter(backoff, outcome);
     return STEP_YIELD;

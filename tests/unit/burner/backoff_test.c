@@ -77,10 +77,11 @@ TEST(sleeps_grow_behind_a_task_that_never_blocks)
     Backoff backoff = {false};
     feed(&backoff, (Line){10, EVENT_SWITCH, 3000});
     for (int hit = 0; hit < 1000; hit++) {
-        PLAY(&backoff, NOBODY(STEP_COUNT_RUNNABLE), {.others = 1, .next = STEP_SLEEP});
+        PLAY(&backoff, {.waited_us = hit % 2 ? 3000 : 0, .next = STEP_COUNT_RUNNABLE},
+             {.others = 1, .next = STEP_SLEEP});
         assert_true(hit < 3 ? backoff.sleep_ns == 10 * NS_PER_US
                             : backoff.sleep_ns >= 100 * NS_PER_US);
-        PLAY(&backoff, {.waited_us = 20, .next = STEP_YIELD});
+        PLAY(&backoff, {.waited_us = hit % 2 ? 20 : 3000, .next = STEP_YIELD});
     }
     assert_int_equal(backoff.sleep_ns, 40 * NS_PER_MS);
 }
@@ -155,6 +156,18 @@ TEST(so_it_does_when_tasks_share_a_cpu_beside_a_burner_or_another_retreats)
     assert_int_equal(backoff.sleep_ns, 5000);
 }
 
+TEST(and_when_threads_come_so_fast_that_it_never_gets_back_to_spinning)
+{
+    Backoff backoff = {false};
+    feed(&backoff, (Line){10, EVENT_SWITCH, 130});
+    int probes = 0;
+    for (; probes < 10 && backoff.step == STEP_YIELD; probes++) {
+        PLAY(&backoff, NOBODY(STEP_COUNT_RUNNABLE), {.others = 1, .next = STEP_SLEEP});
+        feed(&backoff, (Line){30, .waited_us = 130});
+    }
+    assert_int_equal(backoff.step, STEP_RETREAT);
+}
+
 TEST(retreats_grow_while_their_cause_stays)
 {
     Backoff backoff = {false};
@@ -194,5 +207,6 @@ int main(void)
         CASE(a_pause_ends_when_one_more_task_is_runnable),
         CASE(a_burner_retreats_only_from_tasks_that_it_really_delays),
         CASE(so_it_does_when_tasks_share_a_cpu_beside_a_burner_or_another_retreats),
+        CASE(and_when_threads_come_so_fast_that_it_never_gets_back_to_spinning),
         CASE(retreats_grow_while_their_cause_stays), CASE(the_fair_servers_offer_is_declined));
 }
