@@ -9,19 +9,21 @@
 
 #include <math.h>
 
-#define TURN_NS (120 * NS_PER_MS)
+#define TURN_NS (50 * NS_PER_MS)
 
 /* Smaller differences come and go by themselves. */
 #define NOTABLE_PCT 5.0
 #define NOTABLE_STALL_NS (50 * NS_PER_MS)
 
-enum { TURNS = 4, LOADS = 3, WITHOUT = 0, WITH = 1 };
+enum { TURNS = 8, LOADS = 4, WITHOUT = 0, WITH = 1 };
 
 static const struct {
-    const char *name;
+    const char *name, *key;
     double (*speed)(int64_t length_ns);
-} loads[LOADS] = {
-    {"computing", speed_of_computing}, {"waking", speed_of_waking}, {"direct I/O", speed_of_io}};
+} loads[LOADS] = {{"computing", "computing", speed_of_computing},
+                  {"waking", "waking", speed_of_waking},
+                  {"waking another CPU", "waking_across", speed_of_waking_across},
+                  {"direct I/O", "io", speed_of_io}};
 
 typedef struct {
     double speeds[2][LOADS][TURNS];
@@ -55,20 +57,27 @@ static bool burners_awake(const char *name)
     return false;
 }
 
-static void put_timings(Buffer *out, Timings *timings, bool json)
+/* Each turn is set against its neighbour, since the machine's speed drifts. */
+static double slowdown_of(const Timings *timings, int load)
+{
+    double kept[TURNS];
+    for (int turn = 0; turn < TURNS; turn++)
+        kept[turn] = timings->speeds[WITH][load][turn] / timings->speeds[WITHOUT][load][turn];
+    return 100 * (1 - median(kept, TURNS));
+}
+
+static void put_timings(Buffer *out, const Timings *timings, bool json)
 {
     bool notable = timings->stolen_ns[WITH] - timings->stolen_ns[WITHOUT] >= NOTABLE_STALL_NS;
     if (json)
         json_begin_line(out, "harm");
     else
         buffer_text(out, "Slowdown beside burners:");
-    static const char *const keys[LOADS] = {"computing", "waking", "io"};
     for (int load = 0; load < LOADS; load++) {
-        double slowdown_pct = 100 * (1 - median(timings->speeds[WITH][load], TURNS) /
-                                             median(timings->speeds[WITHOUT][load], TURNS));
+        double slowdown_pct = slowdown_of(timings, load);
         notable |= slowdown_pct > NOTABLE_PCT;
         if (json) {
-            json_fixed(out, keys[load], slowdown_pct, 1);
+            json_fixed(out, loads[load].key, slowdown_pct, 1);
             continue;
         }
         buffer_printf(out, "%s %s ", load ? "," : "", loads[load].name);

@@ -2,6 +2,7 @@
 
 #include "common/base.h"
 #include "common/clock.h"
+#include "common/sys/cpus.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -57,6 +58,14 @@ double speed_of_computing(int64_t length_ns)
 
 enum { ASK_READ, ASK_WRITE, ANSWER_READ, ANSWER_WRITE, PIPE_ENDS };
 
+static void pin_to_an_end(const CpuSet *cpus, bool last)
+{
+    uint32_t cpu = last ? CPU_LIMIT - 1 : 0;
+    while (!cpus_has(cpus, cpu))
+        cpu = last ? cpu - 1 : cpu + 1;
+    cpus_pin(0, cpu);
+}
+
 static void *answer(void *ends)
 {
     const int *fds = ends;
@@ -72,13 +81,18 @@ static bool ask(const int *fds)
     return write(fds[ASK_WRITE], &byte, 1) == 1 && read(fds[ANSWER_READ], &byte, 1) == 1;
 }
 
-double speed_of_waking(int64_t length_ns)
+/* Left to the scheduler, the threads share a CPU in some turns, which is several times as fast. */
+static double speed_of_pipes(int64_t length_ns, bool together)
 {
+    CpuSet allowed = cpus_allowed();
+    pin_to_an_end(&allowed, true);
     int fds[PIPE_ENDS] = {-1, -1, -1, -1};
     pthread_t thread;
     bool started = pipe(fds) == 0 && pipe(fds + ANSWER_READ) == 0 &&
                    pthread_create(&thread, NULL, answer, fds) == 0;
+    pin_to_an_end(&allowed, together);
     double speed = started ? repeat(ask, fds, length_ns) : NAN;
+    cpus_confine(0, &allowed);
     close_descriptor(&fds[ASK_WRITE]);
     if (started)
         pthread_join(thread, NULL);
@@ -87,6 +101,16 @@ double speed_of_waking(int64_t length_ns)
     close_descriptor(&fds[ASK_READ]);
     close_descriptor(&fds[ANSWER_READ]);
     return speed;
+}
+
+double speed_of_waking(int64_t length_ns)
+{
+    return speed_of_pipes(length_ns, true);
+}
+
+double speed_of_waking_across(int64_t length_ns)
+{
+    return speed_of_pipes(length_ns, false);
 }
 
 static bool read_block(const int *fds)

@@ -192,7 +192,8 @@ def cpu_seconds_of_threads(pid):
 def test_selftest_times_loads_with_and_without_burners(rig):
     result = rig.run("dtop", "--selftest", "-o", "json")
     harm = next(x for x in parse_lines(result.stdout) if x["type"] == "harm")
-    assert abs(harm["computing"]) < 10 and harm["waking"] is not None and harm["stalled_s"] >= 0
+    assert abs(harm["computing"]) < 10 and abs(harm["waking"]) < 20
+    assert harm["waking_across"] is not None and harm["stalled_s"] >= 0
     assert not rig.segment.exists()
 
 
