@@ -1,3 +1,5 @@
+exports_files(["burner_name.h"])
+
 cc_library(
     name = "common",
     srcs = glob(["*.c"]),

@@ -1,6 +1,7 @@
 #include "burner/launcher/workers.h"
 
 #include "burner/loop/burn.h"
+#include "common/burner_name.h"
 #include "common/wait.h"
 
 #include <fcntl.h>
@@ -40,7 +41,7 @@ typedef struct {
 static _Noreturn void become_burner(const Workers *workers, const Batch *batch, uint32_t index)
 {
     uint32_t cpu = workers->all[index].cpu;
-    prctl(PR_SET_NAME, text_format("dtop-burn/%u", cpu));
+    prctl(PR_SET_NAME, text_format(BURNER_PREFIX "%u", cpu));
     /* Hold nothing open: a starved burner is slow to die, and a pipe's reader would wait. */
     dup2(batch->gate[0], STDIN_FILENO);
     close_from(STDOUT_FILENO);

@@ -3,6 +3,7 @@
 #include "burner/policy/backoff.h"
 #include "common/sys/kernel_file.h"
 #include "common/sys/procstat.h"
+#include "common/sys/tasks.h"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -78,26 +79,17 @@ Runnable scheduler_count(const Scheduler *scheduler, int64_t present_ns)
     return (Runnable){others, burners > 1 && others > scheduler->cpus_online - (burners - 1)};
 }
 
-/* The scheduler's count of how long we have queued for the CPU, and how often we then got it. */
-typedef struct {
-    uint64_t waited_ns, turns;
-} Queueing;
-
-/* All zero on a kernel built without CONFIG_SCHED_INFO. */
-static Queueing read_queueing(const Scheduler *scheduler)
+static TaskTurns read_turns(const Scheduler *scheduler)
 {
     char text[96] = "";
-    if (pread(scheduler->schedstat_fd, text, sizeof text - 1, 0) <= 0)
-        return (Queueing){0};
-    char *field = strchrnul(text, ' ');
-    uint64_t waited_ns = strtoull(field, &field, 10);
-    return (Queueing){waited_ns, strtoull(field, NULL, 10)};
+    bool known = pread(scheduler->schedstat_fd, text, sizeof text - 1, 0) > 0;
+    return known ? task_parse_turns(text) : (TaskTurns){0};
 }
 
 Sleep scheduler_sleep(Scheduler *scheduler, int64_t length_ns)
 {
     scheduler->switches = -1;
-    Queueing before = read_queueing(scheduler);
+    TaskTurns before = read_turns(scheduler);
     for (;; length_ns *= 2) {
         counter_set(&scheduler->slot->asleep, true);
         /* Timed between the two reads, so that losing the CPU meanwhile shows as a wait. */
@@ -105,12 +97,12 @@ Sleep scheduler_sleep(Scheduler *scheduler, int64_t length_ns)
         sleep_ns(length_ns);
         int64_t slept_ns = now_ns() - start_ns;
         counter_set(&scheduler->slot->asleep, false);
-        Queueing after = read_queueing(scheduler);
+        TaskTurns after = read_turns(scheduler);
         if (after.turns == 0) /* Then only a late return tells of a wait. */
             return (Sleep){slept_ns, MAX(slept_ns - length_ns - SLOWEST_WAKE_NS, 0)};
         /* A timer can expire while it is being set. We then never left, and learnt nothing. */
         if (after.turns != before.turns || length_ns > SLOWEST_WAKE_NS)
-            return (Sleep){slept_ns, (int64_t)(after.waited_ns - before.waited_ns)};
+            return (Sleep){slept_ns, after.waited_ns - before.waited_ns};
     }
 }
 

@@ -5,17 +5,12 @@
 /* Just long enough to leave the run queue. */
 #define PROBE_NS (10 * NS_PER_US)
 
-/* Each turn that we ask for costs a task that never blocks. Sleeps grow by this step, up to this.
- */
+/* Each turn that we ask for costs a task that never blocks. Sleeps grow in steps to a limit. */
 #define SLEEP_GROWTH_NS (100 * NS_PER_US)
 #define LONGEST_SLEEP_NS (40 * NS_PER_MS)
 
 /* Where a yield is honoured this long, a sleep would only win us an earlier turn. */
 #define YIELD_ENOUGH_NS (5 * NS_PER_MS)
-
-/* A task woken from another CPU sends no interrupt unless it preempts. For this long after a task
- * has run, we yield after every spin. */
-#define WATCH_NS (20 * NS_PER_MS)
 
 /* For this long after a workload has waited for us, every interrupt may have brought another. */
 #define CONTESTED_NS NS_PER_S
@@ -32,15 +27,6 @@ enum { HITS_BEFORE_GROWTH = 3 };
  * between them then grow by 1 ms each, up to LONGEST_SLEEP_NS, unless more tasks turn up. */
 enum { FREE_MISSES = 16 };
 
-/*
- * Tasks may wait for us one part in this many of the time. When they are this far beyond that, the
- * whole set retreats, or the scheduler would stack threads where burners sleep. A first retreat is
- * short, since any program's start can bring one on; they grow while the cause stays.
- */
-enum { WAIT_ALLOWED_ONE_IN = 100, RETREAT_GROWTH = 16 };
-#define MOST_DEBT_NS NS_PER_MS
-#define LONGEST_RETREAT_NS NS_PER_S
-
 static bool contested(const Backoff *backoff, int64_t now_ns)
 {
     return !backoff->always_preempted && now_ns < backoff->contested_until_ns;
@@ -53,15 +39,6 @@ static void note_wait(Backoff *backoff, Outcome outcome)
     backoff->task_ran_at_ns = outcome.now_ns;
 }
 
-/* A task has waited for us, and then had the CPU until now. */
-static void add_debt(Backoff *backoff, Outcome outcome, int64_t delay_ns)
-{
-    int64_t left_at_ns = outcome.now_ns - outcome.waited_ns;
-    int64_t allowed_ns = (left_at_ns - backoff->debt_at_ns) / WAIT_ALLOWED_ONE_IN;
-    backoff->debt_ns = MAX(backoff->debt_ns - allowed_ns, 0) + delay_ns;
-    backoff->debt_at_ns = left_at_ns;
-}
-
 /* One waiter now and then is housekeeping. Two, with only a short spin between, are a workload. */
 static void note_waiter(Backoff *backoff, Outcome outcome)
 {
@@ -69,8 +46,9 @@ static void note_waiter(Backoff *backoff, Outcome outcome)
     if (!backoff->made_way) {
         if (backoff->yielded_at_ns - backoff->made_way_at_ns < WATCH_NS)
             backoff->contested_until_ns = outcome.now_ns + CONTESTED_NS;
-        add_debt(backoff, outcome,
-                 MIN(outcome.now_ns - outcome.waited_ns - backoff->free_at_ns, SPIN_NS));
+        int64_t left_at_ns = outcome.now_ns - outcome.waited_ns;
+        retreat_add_debt(&backoff->retreat, MIN(left_at_ns - backoff->free_at_ns, SPIN_NS),
+                         left_at_ns);
     }
     backoff->made_way = true;
     backoff->made_way_at_ns = outcome.now_ns;
@@ -135,7 +113,8 @@ static Step after_count(Backoff *backoff, Outcome outcome)
     backoff->others = outcome.others;
     /* The load balancer moves no task to a CPU whose burner is in a group of ordinary weight. */
     if (outcome.stacked)
-        add_debt(backoff, outcome, MIN(backoff->waited_ns, SHORTEST_SLICE_NS));
+        retreat_add_debt(&backoff->retreat, MIN(backoff->waited_ns, SHORTEST_SLICE_NS),
+                         outcome.now_ns);
     bool paused = !backoff->made_way && outcome.now_ns < backoff->paused_until_ns &&
                   outcome.others <= backoff->others_elsewhere;
     if (outcome.others <= 0 || paused || (backoff->event <= EVENT_TICK && !rose))
@@ -178,18 +157,6 @@ static Step after_sleep(Backoff *backoff, Outcome outcome)
     return STEP_YIELD;
 }
 
-static void retreat(Backoff *backoff, Outcome outcome)
-{
-    bool again = outcome.now_ns - backoff->returned_at_ns < backoff->retreat_ns + WATCH_NS;
-    int64_t own_ns = again ? RETREAT_GROWTH * backoff->retreat_ns
-                           : LONGEST_RETREAT_NS / RETREAT_GROWTH / RETREAT_GROWTH;
-    backoff->sleep_ns =
-        MIN(outcome.retreat_ns > 0 ? outcome.retreat_ns : own_ns, LONGEST_RETREAT_NS);
-    backoff->retreat_ns = again ? MAX(backoff->retreat_ns, backoff->sleep_ns) : backoff->sleep_ns;
-    backoff->debt_ns = 0;
-    backoff->step = STEP_RETREAT;
-}
-
 Step backoff_next(Backoff *backoff, Outcome outcome)
 {
     Step last = backoff->step;
@@ -199,9 +166,11 @@ Step backoff_next(Backoff *backoff, Outcome outcome)
                     : last == STEP_SLEEP          ? after_sleep(backoff, outcome)
                                                   : STEP_SPIN;
     if (last == STEP_RETREAT)
-        backoff->returned_at_ns = outcome.now_ns;
-    if ((backoff->debt_ns > MOST_DEBT_NS && !backoff->always_preempted) || outcome.retreat_ns > 0)
-        retreat(backoff, outcome);
+        backoff->retreat.returned_at_ns = outcome.now_ns;
+    if ((retreat_due(&backoff->retreat) && !backoff->always_preempted) || outcome.retreat_ns > 0) {
+        backoff->sleep_ns = retreat_begin(&backoff->retreat, outcome.now_ns, outcome.retreat_ns);
+        backoff->step = STEP_RETREAT;
+    }
     if (last != STEP_SPIN && backoff->step == STEP_SPIN) {
         backoff->event = EVENT_NONE;
         backoff->waited_ns = 0;

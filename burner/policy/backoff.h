@@ -8,6 +8,7 @@
 #pragma once
 
 #include "burner/policy/account.h"
+#include "burner/policy/retreat.h"
 #include "common/clock.h"
 
 /* The scheduler's base slice is 0.7 ms or more, so a shorter run was not ended by preemption. */
@@ -15,6 +16,10 @@
 
 /* An idle CPU ends a short sleep no later than this. */
 #define SLOWEST_WAKE_NS (200 * NS_PER_US)
+
+/* A task woken from another CPU sends no interrupt unless it preempts. For this long after a task
+ * has run, we yield after every spin. */
+#define WATCH_NS (20 * NS_PER_MS)
 
 typedef enum {
     STEP_SPIN,
@@ -49,9 +54,8 @@ typedef struct {
     uint32_t hits, misses;    /* sleeps in a row that found a waiter, or nobody */
     bool made_way;            /* for a waiter, since the last spin */
     int64_t yielded_at_ns, made_way_at_ns, task_ran_at_ns, starved_at_ns;
-    int64_t free_at_ns;          /* until when no task can have been waiting */
-    int64_t debt_ns, debt_at_ns; /* what tasks have waited beyond the allowance, and as of when */
-    int64_t retreat_ns, returned_at_ns; /* the length and the end of the last retreat */
+    int64_t free_at_ns; /* until when no task can have been waiting */
+    Retreat retreat;
     int64_t interrupted_at_ns, storm_at_ns;
     int64_t contested_until_ns, paused_until_ns;
 } Backoff;

@@ -15,7 +15,7 @@ static SetState no_burners(const char *name, const char *detail, Error *error)
     return SET_ABSENT;
 }
 
-static SetState look(Segment *segment, const char *name, Error *error)
+static SetState find_once(Segment *segment, const char *name, Error *error)
 {
     AUTO_FREE char *path = segment_path(name);
     if (!segment_open(segment, name)) {
@@ -39,7 +39,7 @@ static SetState look(Segment *segment, const char *name, Error *error)
 SetState set_find(Segment *segment, const char *name, Error *error)
 {
     for (Wait wait = wait_up_to(PATIENCE_NS);;) {
-        SetState state = look(segment, name, error);
+        SetState state = find_once(segment, name, error);
         if (state == SET_RUNNING && atomic_load(&segment->data->ready))
             return state;
         /* A segment that has just been created is empty for a moment. */

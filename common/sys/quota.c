@@ -1,5 +1,6 @@
 #include "common/sys/quota.h"
 
+#include "common/burner_name.h"
 #include "common/file.h"
 #include "common/sys/cgroup.h"
 #include "common/sys/cpus.h"
@@ -11,7 +12,7 @@
 
 static bool is_dtop_or_gone(long pid)
 {
-    static const char *const names[] = {"dtop", "dtop-report", "dtop-launch", "dtop-burn/*"};
+    static const char *const names[] = {"dtop", "dtop-report", "dtop-launch", (BURNER_PREFIX "*")};
     AUTO_FREE char *directory = text_format("/proc/%ld", pid);
     char name[32];
     file_read_value(directory, "comm", name, sizeof name);

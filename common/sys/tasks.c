@@ -42,14 +42,20 @@ bool task_read_stat(const char *directory, TaskStat *stat)
     return task_parse_stat(text, stat);
 }
 
-bool task_read_turns(const char *directory, int64_t *ran_ns, uint64_t *turns)
+TaskTurns task_parse_turns(const char *text)
+{
+    char *at = NULL;
+    int64_t ran_ns = strtoll(text, &at, 10);
+    int64_t waited_ns = strtoll(at, &at, 10);
+    return (TaskTurns){ran_ns, waited_ns, strtoull(at, NULL, 10)};
+}
+
+bool task_read_turns(const char *directory, TaskTurns *turns)
 {
     char text[96];
     file_read_value(directory, "schedstat", text, sizeof text);
-    const char *last = strrchr(text, ' ');
-    *ran_ns = strtoll(text, NULL, 10);
-    *turns = last ? strtoull(last, NULL, 10) : 0;
-    return last;
+    *turns = task_parse_turns(text);
+    return *text;
 }
 
 int64_t task_cpu_ns(pid_t pid)

@@ -17,9 +17,19 @@ typedef struct {
 /* The text of a task's `stat` file. */
 bool task_parse_stat(const char *text, TaskStat *stat);
 
+/* The scheduler's counts for a task: time on a CPU, time queued for one, and how often it got one.
+ */
+typedef struct {
+    int64_t ran_ns, waited_ns;
+    uint64_t turns;
+} TaskTurns;
+
+/* The text of its `schedstat` file. All zero on a kernel built without CONFIG_SCHED_INFO. */
+TaskTurns task_parse_turns(const char *text);
+
 /* `directory` is a process's or a thread's. These fail if it has gone, or is hidden from us. */
 bool task_read_stat(const char *directory, TaskStat *stat);
-bool task_read_turns(const char *directory, int64_t *ran_ns, uint64_t *turns);
+bool task_read_turns(const char *directory, TaskTurns *turns);
 
 /* The exact CPU time of all its threads, ended ones included; -1 if it has gone. */
 int64_t task_cpu_ns(pid_t pid);

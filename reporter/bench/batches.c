@@ -87,9 +87,8 @@ static bool run_once(Runner *runner, uint32_t index, uint64_t number, bool in_wa
     bool counts = !ran || !result->plan->options->ignore_failure;
     if (run->status && counts && !runner->executor.signal)
         result->failure = (Failure){command, number, in_warm_up, run->timed_out, run->status};
-    if (command->by_shell) {
+    if (command->by_shell)
         run->rusage_s -= result->shell_s;
-    }
     if (!ran || runner_stopped(runner) || !result->plan->counts_operations || run->operations > 0 ||
         run->status)
         return ran;

@@ -187,7 +187,7 @@ static double add_own(const Series *series, const char *own_name, Estimate *esti
         estimate->rusage_s += (batch->rusage_s - batch->orphans_s) / runs;
         estimate->steal_s += batch->steal_s / runs;
         estimate->operations += batch->operations / runs;
-        estimate->bias_s += batch->span_s / runs;
+        estimate->span_s += batch->span_s / runs;
     }
     if (own.seconds > 0)
         who_add(&estimate->who, &own);
@@ -228,7 +228,7 @@ Estimate estimate_of(const Series *series, const Roster *roster, uint32_t cpu_co
     estimate.cpu_s = cost_by(&work, &estimate, false);
     estimate.per_operation_s = cost_by(&work, &estimate, true);
     estimate.bias_s =
-        hypot(FLOOR_WANDER * sqrt(cpu_count) * estimate.bias_s, SCALE_DOUBT * estimate.cpu_s.mean);
+        hypot(FLOOR_WANDER * sqrt(cpu_count) * estimate.span_s, SCALE_DOUBT * estimate.cpu_s.mean);
     doubt_s = hypot(doubt_s, estimate.bias_s);
     estimate.cpu_s.ci95 = hypot(estimate.cpu_s.ci95, doubt_s) + estimate.omitted_s;
     estimate.per_operation_s.ci95 =

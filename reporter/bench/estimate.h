@@ -39,7 +39,7 @@ typedef struct {
     uint64_t runs;
     Figure cpu_s;
     Figure per_operation_s; /* NAN unless operations are counted */
-    double wall_s, steal_s, operations;
+    double span_s, wall_s, steal_s, operations;
     double rusage_s;  /* as `time` gives it, without the orphans' */
     double bias_s;    /* what repeating does not shrink */
     double omitted_s; /* bystanders' excess, which could not be told from none */

@@ -1,8 +1,8 @@
 /* One run of a command, as a shell would make it, followed until its orphans have ended too. */
 #pragma once
 
-#include "common/sys/tasks.h"
 #include "reporter/bench/capture.h"
+#include "reporter/bench/children.h"
 #include "reporter/bench/input.h"
 #include "reporter/bench/plan.h"
 #include "reporter/source/phases.h"
@@ -24,8 +24,8 @@ typedef struct {
     const Plan *plan;
     Input *inputs; /* one for each command; those that share a source use the first's */
     Capture capture;
-    Phases *phases;        /* seen to while we wait */
-    Pids strangers;        /* children that are no part of the present run */
+    Phases *phases; /* seen to while we wait */
+    Children children;
     bool signal_passed_on; /* a run got it, and its status is the answer */
     int signal;            /* that asked us to stop, or 0 */
 } Executor;

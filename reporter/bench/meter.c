@@ -64,12 +64,11 @@ static bool sample(Meter *meter, Row *rows, const Row **lacking, Error *error)
         uint32_t cpu = sampler->probes[i].cpu;
         if (sampler->deltas[i].fault)
             note_fault(meter, cpu, sampler->deltas[i].fault);
-        rows[i] = row_compute((int)cpu, &sampler->sums[i], &(Baseline){0}, false);
-        if (by_tracer_alone(meter))
-            rows[i] = (Row){(int)cpu, STATE_OK,
-                            .span_s = to_seconds(sampler->sums[i].elapsed_ns -
-                                                 sampler->sums[i].kernel_ns[KERNEL_STEAL])};
-        else if (rows[i].state == STATE_NONE && !sampler->sums[i].fault)
+        const Delta *sum = &sampler->sums[i];
+        double span_s = to_seconds(sum->elapsed_ns - sum->kernel_ns[KERNEL_STEAL]);
+        rows[i] = by_tracer_alone(meter) ? (Row){(int)cpu, STATE_OK, .span_s = span_s}
+                                         : row_compute((int)cpu, sum, &(Baseline){0}, false);
+        if (rows[i].state == STATE_NONE && !sum->fault)
             *lacking = &rows[i];
     }
     return true;

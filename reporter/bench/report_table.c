@@ -39,8 +39,7 @@ static void put_csv_row(Buffer *out, const Result *result, const Outcome *outcom
             buffer_printf(out, ",%.*g", figures[i] < 1e6 ? 7 : 15, figures[i]);
         else
             buffer_text(out, ",");
-    bool judged = result_gates(result) && result_judges(result, outcome);
-    buffer_printf(out, ",%s,", judged ? verdict_names[outcome->verdict] : "");
+    buffer_printf(out, ",%s,", outcome->gated ? verdict_names[outcome->verdict] : "");
     put_csv_text(out, outcome->shortfall.text);
     for (uint32_t i = 0; i < result->plan->sweep.count; i++) {
         buffer_text(out, ",");
@@ -99,7 +98,7 @@ static void put_markdown_row(Buffer *out, const Result *result, const Outcome *o
     put_cell(out, outcome->compared ? outcome->comparison.ratio : (Figure){judged ? NAN : 1, NAN},
              1);
     if (result_gates(result))
-        buffer_printf(out, " | %s", judged ? verdict_names[outcome->verdict] : "");
+        buffer_printf(out, " | %s", outcome->gated ? verdict_names[outcome->verdict] : "");
     buffer_text(out, " |\n");
 }
 

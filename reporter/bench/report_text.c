@@ -116,9 +116,8 @@ void report_text(Buffer *out, const Result *result)
     for (const Outcome *outcome = result->outcomes; outcome < end; outcome++)
         if (outcome->compared)
             put_comparison(out, result, outcome);
-    for (const Outcome *outcome = result->outcomes; result_gates(result) && outcome < end;
-         outcome++)
-        if (result_judges(result, outcome))
+    for (const Outcome *outcome = result->outcomes; outcome < end; outcome++)
+        if (outcome->gated)
             buffer_printf(out, "Gate at +%g%% for %s: %s\n",
                           result->plan->options->max_increase_pct, outcome->command->letter,
                           verdict_names[outcome->verdict]);

@@ -61,6 +61,7 @@ static void compare(const Result *result, Outcome *outcome)
     const Estimate *own = &outcome->estimate;
     outcome->compared = result_judges(result, outcome) && is_comparable(outcome) &&
                         (options->baseline || is_comparable(first));
+    outcome->gated = result_gates(result) && result_judges(result, outcome);
     outcome->verdict = VERDICT_UNDECIDED;
     if (!outcome->compared)
         return;

@@ -30,6 +30,7 @@ typedef struct {
     Stored stored;
     bool compared;
     Comparison comparison; /* with what is stored, or else with the first command */
+    bool gated;            /* --max-increase applies to it */
     Verdict verdict;
 } Outcome;
 

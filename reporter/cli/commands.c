@@ -82,8 +82,7 @@ static bool write_report(Result *result, const Roster *roster, Sink *sink, Error
     const Options *options = result->plan->options;
     bool chosen = option_given(options, "output") || options->output == OUTPUT_JSON;
     result_judge(result, roster);
-    for (uint32_t i = 0; i < result->phases.phase_count; i++)
-        events_sum_phase(&result->phase_totals, &result->phases.phases[i]);
+    events_sum_phases(&result->phase_totals, &result->phases);
     (chosen && reports[options->output] ? reports[options->output] : report_text)(&sink->buffer,
                                                                                   result);
     return sink_flush(sink, error);
@@ -92,8 +91,8 @@ static bool write_report(Result *result, const Roster *roster, Sink *sink, Error
 static int gate_status(const Result *result)
 {
     Verdict worst = VERDICT_PASS;
-    for (uint32_t i = 0; result_gates(result) && i < result->plan->count; i++)
-        if (result_judges(result, &result->outcomes[i]))
+    for (uint32_t i = 0; i < result->plan->count; i++)
+        if (result->outcomes[i].gated)
             worst = MAX(worst, result->outcomes[i].verdict);
     return worst == VERDICT_WORSE       ? EXIT_EXCEEDED
            : worst == VERDICT_UNDECIDED ? EXIT_UNDECIDED

@@ -2,12 +2,13 @@
 
 #include "reporter/cli/gaplimit.h"
 #include "reporter/model/groups.h"
+#include "reporter/model/phasetally.h"
+#include "reporter/output/events_text.h"
 #include "reporter/output/recorder.h"
 
 static void put_events(const Format *format, Report *report, const Events *events)
 {
-    for (uint32_t i = 0; i < events->phase_count; i++)
-        events_sum_phase(&report->phase_totals, &events->phases[i]);
+    events_sum_phases(&report->phase_totals, events);
     if (format->events)
         format->events(report, events);
 }
@@ -61,31 +62,14 @@ static bool write_lines(Feed *feed, const MonitorOptions *options, Error *error)
            (has_result || !format->is_page || fail(error, "the run ended before a first reading"));
 }
 
-/* A feed that sums the phases which pass through it. */
-typedef struct {
-    Feed feed;
-    Report report;
-} PhaseTally;
-
-static Next tally_next(Feed *feed, int wake_fd, bool last, const Reading **reading, Error *error)
-{
-    Next step = feed->source->next(feed->source, wake_fd, last, reading, error);
-    if (step == NEXT_READY)
-        put_events(&(Format){0}, &((PhaseTally *)feed)->report, &(*reading)->events);
-    return step;
-}
-
 /* The view has no room for the phases' costs, so they follow it. A recording can be asked again. */
 static bool show_view(Feed *feed, const MonitorOptions *options, Error *error)
 {
-    Feed *origin = feed_origin(feed);
-    if (origin->rewind)
+    if (feed_origin(feed)->rewind)
         return options->view(feed, options->lead, error);
-    PhaseTally tally = {{feed->run, tally_next, feed_pass_summary, feed}, {&options->sink->buffer}};
+    CLEANUP(phasetally_close) PhaseTally tally = phasetally_open(feed);
     bool ok = options->view(&tally.feed, options->lead, error);
-    put_events(&(Format){0}, &tally.report, origin->last_events(origin));
-    format_text.end(&tally.report);
-    events_clear(&tally.report.phase_totals);
+    text_phase_totals(&options->sink->buffer, phasetally_finish(&tally));
     return ok && sink_flush(options->sink, error);
 }
 

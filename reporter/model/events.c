@@ -88,7 +88,7 @@ void events_sort_spikes(Events *events)
         qsort(events->spikes, events->spike_count, sizeof *events->spikes, by_start);
 }
 
-void events_sum_phase(Events *totals, const Phase *phase)
+static void sum_by_name(Events *totals, const Phase *phase)
 {
     for (uint32_t i = 0; i < totals->phase_count; i++)
         if (strcmp(totals->phases[i].name, phase->name) == 0) {
@@ -96,6 +96,12 @@ void events_sum_phase(Events *totals, const Phase *phase)
             return;
         }
     events_add_phase(totals, phase);
+}
+
+void events_sum_phases(Events *totals, const Events *events)
+{
+    for (uint32_t i = 0; i < events->phase_count; i++)
+        sum_by_name(totals, &events->phases[i]);
 }
 
 void spike_add_cause(Spike *spike, WhoKind kind, int32_t pid, const char *name, double us)

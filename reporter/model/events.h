@@ -55,8 +55,8 @@ void events_add_all(Events *events, const Events *more);
 void events_move(Events *events, Events *from);
 void events_sort_spikes(Events *events);
 
-/* Adds the phase to the one of its name in `totals`. */
-void events_sum_phase(Events *totals, const Phase *phase);
+/* Adds each phase to the one of its name in `totals`. */
+void events_sum_phases(Events *totals, const Events *events);
 
 /* Adds to the cause of that name. One that finds no room adds to the last, which is then "other".
  */

@@ -13,7 +13,7 @@ typedef struct {
     uint32_t cpu;
     Snapshot zero;
     Snapshot next; /* what the zero becomes once the sample is complete */
-    bool has_unseen_burner, had_unseen_burner; /* now, and at any look since the zero */
+    bool has_unseen_burner, had_unseen_burner; /* now, and at any check since the zero */
 } Probe;
 
 typedef struct {

@@ -25,8 +25,8 @@ void paint_setup(void)
 
 static void take_ink(Ink ink)
 {
-    attr_t look = ink == INK_BAND ? A_REVERSE : ink == INK_ALERT ? A_BOLD : A_NORMAL;
-    attr_set(look, (short)(colour && ink != INK_BAND ? ink : INK_PLAIN), NULL);
+    attr_t style = ink == INK_BAND ? A_REVERSE : ink == INK_ALERT ? A_BOLD : A_NORMAL;
+    attr_set(style, (short)(colour && ink != INK_BAND ? ink : INK_PLAIN), NULL);
 }
 
 int paint_text(int y, int x, Ink ink, const char *format, ...)

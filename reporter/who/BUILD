@@ -10,10 +10,10 @@ BPF = [
 
 genrule(
     name = "trace_object",
-    srcs = [
-        "kernel_types.bpf.h",
+    srcs = glob(["*.bpf.h"]) + [
         "trace.bpf.c",
         "traced.h",
+        "//common:burner_name.h",
     ],
     outs = ["trace_object.c"],
     cmd = " ".join([

@@ -14,7 +14,7 @@ static const struct {
     {TRACED_TIMER_VECTOR, "LOC", "timer"},
     {0xfd, "RES", "reschedule"},
     {0xfb, "CAL", "function call"},
-    {0xfc, "TLB", "function call"},
+    {0xfc, NULL, "function call"}, /* to several CPUs; CAL counts it too */
     {0xf6, "IWI", "irq work"},
     {0xf7, "PLT", "platform"},
 };
@@ -29,9 +29,8 @@ const char *name_of_vector(int32_t vector)
 
 const char *name_of_interrupt_row(const char *label)
 {
-    /* The kernel counts a TLB shootdown under CAL too. */
-    for (size_t i = 0; strcmp(label, "TLB") != 0 && i < COUNT_OF(vectors); i++)
-        if (strcmp(vectors[i].label, label) == 0)
+    for (size_t i = 0; i < COUNT_OF(vectors); i++)
+        if (vectors[i].label && strcmp(vectors[i].label, label) == 0)
             return vectors[i].name;
     return NULL;
 }

@@ -1,13 +1,12 @@
 #include "reporter/who/processes.h"
 
+#include "common/burner_name.h"
 #include "common/clock.h"
 #include "common/sys/cgroup.h"
 #include "common/sys/tasks.h"
 
 #include <math.h>
 #include <stdio.h>
-
-#define BURNER_NAME "dtop-burn/"
 
 enum { MOST_ANCESTORS = 64 };
 
@@ -68,9 +67,12 @@ static int64_t scan_threads(const Scan *scan, Seen *process, const Usage *usage)
         AUTO_FREE char *directory = text_format("%s/%d", tasks, ids.ids[i]);
         const Seen *before = find(&process->threads, ids.ids[i]);
         Seen now = before ? *before : (Seen){ids.ids[i]};
-        if (!task_read_turns(directory, &now.ran_ns, &now.turns) ||
-            ((!before || now.ran_ns != before->ran_ns) && !task_read_stat(directory, &now.stat)))
+        TaskTurns counts;
+        if (!task_read_turns(directory, &counts) ||
+            ((!before || counts.ran_ns != before->ran_ns) && !task_read_stat(directory, &now.stat)))
             continue;
+        now.ran_ns = counts.ran_ns;
+        now.turns = counts.turns;
         threads.all[threads.count++] = now;
         Seen start = start_of(scan, before, &now);
         Usage named = *usage;
@@ -99,7 +101,7 @@ static Usage usage_of(const Scan *scan, const Seen *process)
 
 static bool is_burner(const Seen *process)
 {
-    return strncmp(process->stat.name, BURNER_NAME, strlen(BURNER_NAME)) == 0;
+    return strncmp(process->stat.name, BURNER_PREFIX, strlen(BURNER_PREFIX)) == 0;
 }
 
 static void name_process(const Scan *scan, const Seen *start, Seen *now)
@@ -127,7 +129,9 @@ static bool scan_process(const Scan *scan, Seen *before, Seen *now)
         AUTO_FREE char *directory = text_format("/proc/%d", now->id);
         if (!task_read_stat(directory, &now->stat))
             return false;
-        task_read_turns(directory, &(int64_t){0}, &now->turns);
+        TaskTurns counts;
+        task_read_turns(directory, &counts);
+        now->turns = counts.turns;
         now->children_named_ns = now->stat.children_ns;
         now->ran = true;
         Seen start = start_of(scan, before, now);

@@ -1,7 +1,7 @@
 """That the cost of a command is right: with work left behind, and beside other loads."""
 
 import pytest
-from rig import CPU, CPUS, NOBODY, fixed_work, named, pinned, work_line
+from rig import CPU, CPUS, NOBODY, fixed_work, named, pinned, row, work_line
 
 pytestmark = pytest.mark.measures
 
@@ -94,6 +94,15 @@ def test_burners_that_slow_the_command_are_given_up(rig):
     result = rig.cost("-r10", "--sh", "echo >>count; sleep 0.05")[0]
     assert result["burners"] and [x for x in result["samples"] if x.get("burners") is False]
     assert (rig.dir / "count").read_text().count("\n") == 10
+
+
+def test_run_that_meets_a_fault_costs_a_repeat_and_not_the_result(running):
+    burner = row(running.status())["pid"]
+    fault = f"echo >>n; [ $(wc -l <n) != 2 ] || kill -9 {burner}"
+    result = running.cost("-r3", "--sh", f"{fault}; {work_line(0.2)}")[0]
+    assert result["runs"] == 3 and (running.dir / "n").read_text().count("\n") > 3
+    assert result["cpu_s"] == pytest.approx(0.2, rel=0.1) and result["cpu_s_ci95"]
+    assert "ran again" in str(result["notes"])
 
 
 def test_peak_memory_and_an_outlier(running):

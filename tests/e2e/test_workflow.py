@@ -23,6 +23,9 @@ def test_every_run_gets_the_same_input(rig, dtop):
     with open(rig.dir / "file", "rb", buffering=0) as file:
         file.seek(len("skipped\n"))
         assert dtop("-r3", "--", "wc", "-l", stdin=file).stdout.split() == ["100000"] * 3
+    rig.out("mkfifo", "fifo")
+    rig.start("sh", "-c", "cat file >fifo")
+    assert dtop("-r3", "-w1", "--input=fifo", "--", "wc", "-l").stdout.split() == expected
     assert "No such file" in refusal(dtop("--input=absent", "--", "true"))
 
 

@@ -173,7 +173,7 @@ TEST(retreats_grow_while_their_cause_stays)
     Backoff backoff = {false};
     const int64_t lengths_us[] = {3906, 62500, 1000000, 1000000, 3906};
     for (size_t i = 0; i < COUNT_OF(lengths_us); i++) {
-        backoff.debt_ns = NS_PER_S;
+        backoff.retreat.debt_ns = NS_PER_S;
         PLAY(&backoff, {i < 4 ? 3000 : 5000000, .next = STEP_RETREAT});
         assert_int_equal(backoff.sleep_ns / NS_PER_US, lengths_us[i]);
         PLAY(&backoff, {lengths_us[i], .next = STEP_SPIN});
