@@ -1,4 +1,4 @@
-/* Small macros, cleanup attributes and allocation, used throughout. */
+/* What all code uses: small macros, cleanup attributes, allocation and text. */
 #pragma once
 
 #include <errno.h>

@@ -1,10 +1,12 @@
 #include "common/file.h"
 
+#include "common/filename.h"
+#include "common/signals.h"
 #include "common/wait.h"
 
 #include <fcntl.h>
-#include <fnmatch.h>
-#include <libgen.h>
+#include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -48,6 +50,28 @@ bool file_read(const char *path, size_t limit, char **text, size_t *size, Error 
     return true;
 }
 
+bool file_write_all(int fd, const char *data, size_t size)
+{
+    enum { PATIENCE_MS = 1000 };
+    bool would_block = false;
+    while (size > 0) {
+        /* Once asked to stop, do not hang on a pipe that nobody drains. */
+        bool stopping = signals_stop_requested();
+        if ((stopping || would_block) &&
+            poll(&(struct pollfd){fd, POLLOUT, 0}, 1, stopping ? PATIENCE_MS : -1) == 0) {
+            errno = ETIMEDOUT;
+            return false;
+        }
+        ssize_t written = write(fd, data, stopping ? MIN(size, PIPE_BUF) : size);
+        would_block = written < 0 && errno == EAGAIN;
+        if (written < 0 && errno != EINTR && !would_block)
+            return false;
+        data += MAX(written, 0);
+        size -= (size_t)MAX(written, 0);
+    }
+    return true;
+}
+
 static bool write_and_close(int fd, const char *data, size_t size, bool durable,
                             struct stat *status)
 {
@@ -85,72 +109,16 @@ bool file_replace(const char *path, const char *data, size_t size, bool durable,
     return false;
 }
 
-static const char *last_component(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-bool file_names_descriptor(const char *path, int *fd)
-{
-    AUTO_FREE char *directory = file_directory(path);
-    AUTO_FREE char *real = realpath(directory, NULL);
-    if (!real || fnmatch("/proc/*/fd", real, 0) != 0)
-        return false;
-    AUTO_FREE char *self = realpath("/proc/self", NULL);
-    char *end = NULL;
-    long number = strtol(last_component(path), &end, 10);
-    if (self && strncmp(real, self, strlen(self)) == 0 && real[strlen(self)] == '/' &&
-        end > last_component(path) && !*end && number <= INT_MAX)
-        *fd = (int)number;
-    return true;
-}
-
-bool file_same(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    if (stat(a, &first) == 0 && stat(b, &second) == 0)
-        return file_same_inode(&first, &second);
-    AUTO_FREE char *target_a = file_resolve(a);
-    AUTO_FREE char *target_b = file_resolve(b);
-    AUTO_FREE char *directory_a = file_directory(target_a);
-    AUTO_FREE char *directory_b = file_directory(target_b);
-    return strcmp(last_component(target_a), last_component(target_b)) == 0 &&
-           stat(directory_a, &first) == 0 && stat(directory_b, &second) == 0 &&
-           file_same_inode(&first, &second);
-}
-
-char *file_resolve(const char *path)
-{
-    enum { MOST_LINKS = 40 };
-    char *resolved = must(strdup(path));
-    char link[PATH_MAX];
-    for (int hops = 0; hops < MOST_LINKS; hops++) {
-        ssize_t length = readlink(resolved, link, sizeof link - 1);
-        if (length < 0 || file_names_descriptor(resolved, &(int){0}))
-            break;
-        link[length] = '\0';
-        AUTO_FREE char *directory = file_directory(resolved);
-        free(resolved);
-        resolved = *link == '/' ? must(strdup(link)) : text_format("%s/%s", directory, link);
-    }
-    return resolved;
-}
-
-char *file_directory(const char *path)
-{
-    AUTO_FREE char *copy = must(strdup(path));
-    return must(strdup(dirname(copy)));
-}
-
 int file_lock_directory(const char *path, Error *error)
 {
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     for (Wait wait = wait_up_to(10 * NS_PER_S); fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0;)
         if (errno != EWOULDBLOCK || !wait_more(&wait))
             close_descriptor(&fd);
-    if (fd < 0)
+    if (fd < 0 && errno == EWOULDBLOCK)
+        error_set(error, 0, "another process has held the lock on %s for 10 s; 'lslocks' names it",
+                  path);
+    else if (fd < 0)
         error_set(error, errno, "cannot lock %s", path);
     return fd;
 }

@@ -1,4 +1,4 @@
-/* Reading and writing whole files. */
+/* Reading and writing files, and the locks and scratch files that go with it. */
 #pragma once
 
 #include "common/error.h"
@@ -14,6 +14,9 @@ bool file_write_value(const char *directory, const char *name, const char *value
 /* Reads a regular file of at most `limit` bytes and adds a NUL. Never blocks on a FIFO. */
 bool file_read(const char *path, size_t limit, char **text, size_t *size, Error *error);
 
+/* To any descriptor, blocking or not. Sets errno on failure. */
+bool file_write_all(int fd, const char *data, size_t size);
+
 /*
  * Replaces a regular file so that a reader, a kill or a full disk finds the old one or the new,
  * whole. With `durable`, that holds across a power cut too. Follows a symbolic link.
@@ -22,28 +25,8 @@ bool file_read(const char *path, size_t limit, char **text, size_t *size, Error 
 bool file_replace(const char *path, const char *data, size_t size, bool durable, struct stat *made,
                   Error *error);
 
-/*
- * Follows symbolic links, even to a file that does not exist yet, but not out of /proc/PID/fd.
- * Newly allocated.
- */
-char *file_resolve(const char *path);
-
-/* Whether a resolved path is an entry of /proc/PID/fd. If PID is ours, *fd is its number. */
-bool file_names_descriptor(const char *path, int *fd);
-
-static inline bool file_same_inode(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-/* Whether two paths lead to one file, or would once it is created. */
-bool file_same(const char *a, const char *b);
-
 /* A nameless file in TMPDIR, open for reading and appending; or -1. */
 int file_open_scratch(Error *error);
-
-/* Returns the directory part of a path, newly allocated. */
-char *file_directory(const char *path);
 
 /* Takes flock(LOCK_EX) on a directory, waiting up to 10 s. Returns the descriptor, or -1. */
 int file_lock_directory(const char *path, Error *error);

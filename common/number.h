@@ -1,4 +1,4 @@
-/* Whole numbers and durations as people type them, with bounds. */
+/* Whole numbers, durations and percentages as people type them, with bounds. */
 #pragma once
 
 #include "common/error.h"
@@ -13,5 +13,5 @@ bool parse_offset(const char *text, int64_t *ns, Error *error);
 /* As a duration, but from 1 us. */
 bool parse_gap(const char *text, int64_t *ns, Error *error);
 
-/* The sign is needed: 0.05 could mean either. */
+/* The '%' is needed: 0.05 could mean either. */
 bool parse_percent(const char *text, double *percent, Error *error);

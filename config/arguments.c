@@ -21,10 +21,10 @@ static const Option *find_by_value(Program program, int value)
 static bool take(Options *options, const Option *option, const char *value, Error *error)
 {
     /* Other tools take one of these for each command; to keep only the last would mislead. */
-    if (option->programs & FOR_COMMANDS && option->kind == KIND_TEXT &&
+    if (option->programs & FOR_COMMANDS &&
+        (option->kind == KIND_TEXT || option->kind == KIND_PATH) &&
         options->given & option_bit(option))
-        return fail(error, "--%s is given twice; it holds for all commands, and can use -L",
-                    option->name);
+        return fail(error, "--%s is given twice; one holds for all commands", option->name);
     options->given |= option_bit(option);
     return option_set(options, option, value, error) || fail_within(error, "--%s", option->name);
 }
@@ -117,7 +117,7 @@ static bool check_combinations(const Options *options, Error *error)
     for (const Option *option = option_table; option < option_table + option_count; option++)
         if (options->given & option_bit(option) &&
             option->programs & (commands ? FOR_READINGS : FOR_COMMANDS))
-            return fail(error, "--%s %s a command after '--'", option->name,
+            return fail(error, "--%s %s a command, after '--' or from --sh", option->name,
                         commands ? "does not go with" : "needs");
     const char *bound = first_given(options, NAMES("from", "to"));
     if (bound && !options->replay)

@@ -64,7 +64,7 @@ const Option option_table[] = {
     {"ignore-failure", 0, BENCH, FIELD(FLAG, ignore_failure), NULL, "go on after a run that fails"},
     {"run-timeout", 0, BENCH, FIELD(DURATION, run_timeout_ns), "T", "end a run that takes longer"},
     {"settle", 0, BENCH, FIELD(OFFSET, settle_ns), "T",
-     "wait this long for leftover work (default 10)"},
+     "wait this long for leftover work (default 10s)"},
 
     {"compare", 0, BENCH, FIELD(FLAG, compare), NULL, "against the first: -- A... -- B... -- C...",
      .heading = "Compare commands"},

@@ -71,7 +71,7 @@ typedef enum {
     KIND_LIST, /* each use adds a word */
     KIND_COUNT,
     KIND_CHOICE,
-    KIND_NAME,
+    KIND_NAME, /* From here on, the value is a string. */
     KIND_CPUS,
     KIND_TEXT,
     KIND_PATH,

@@ -1,6 +1,6 @@
 #include "config/paths.h"
 
-#include "common/file.h"
+#include "common/filename.h"
 #include "common/segment/segment.h"
 
 #include <string.h>

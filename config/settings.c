@@ -71,6 +71,8 @@ static bool apply(Options *options, const config_setting_t *setting, const char 
                     option->kind == KIND_FLAG       ? "true or false"
                     : option->kind == KIND_DURATION ? "seconds, or a string such as \"500ms\""
                                                     : "a string in double quotes");
+    if (strcmp(option->name, "output") == 0 && strcasecmp(value, "markdown") == 0)
+        return fail(error, "markdown is for commands alone; give them -o markdown");
     CLEANUP(options_free) Options unused = options_default(options->program);
     bool wanted = option->programs & options->program && !overridden(options, option);
     if (!option_set(wanted ? options : &unused, option, value, error))

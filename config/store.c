@@ -1,6 +1,7 @@
 #include "config/store.h"
 
 #include "common/file.h"
+#include "common/filename.h"
 
 #include <string.h>
 #include <sys/fsuid.h>

@@ -2,6 +2,7 @@
 
 #include "burner/launcher/remains.h"
 #include "common/file.h"
+#include "common/filename.h"
 
 #include <glob.h>
 #include <string.h>
@@ -12,7 +13,7 @@ void claim_release(const Segment *segment)
     AUTO_FREE char *path = segment_path(segment->name);
     struct stat named;
     struct stat ours;
-    if (stat(path, &named) == 0 && fstat(segment->fd, &ours) == 0 && named.st_ino == ours.st_ino)
+    if (stat(path, &named) == 0 && fstat(segment->fd, &ours) == 0 && file_same_inode(&named, &ours))
         unlink(path);
 }
 
@@ -69,9 +70,9 @@ static bool check_rival(const char *rival_name, const char *name, const CpuSet *
 /* Marking before looking means that of two sets which race, at least one sees the other. */
 static bool check_unseen(const CpuLocks *locks, const CpuSet *cpus, Error *error)
 {
-    cpulock_mark(locks, MARK_CLAIMED, cpus, true);
+    cpulock_set(locks, CPU_CLAIMED, cpus, true);
     for (uint32_t cpu = 0; cpu < CPU_LIMIT; cpu++)
-        if (cpus_has(cpus, cpu) && cpulock_marked(locks, MARK_CLAIMED, cpu, cpu))
+        if (cpus_has(cpus, cpu) && cpulock_held(locks, CPU_CLAIMED, cpu, cpu))
             return fail(error,
                         "CPU %u already has a burner, from a set in another container; "
                         "stop that, share /dev/shm with it, or choose other CPUs with -P",

@@ -64,7 +64,7 @@ bool control_status(const Options *options, Error *error)
     CLEANUP(segment_close) Segment segment = SEGMENT_CLOSED;
     if (set_find(&segment, options->name, error) != SET_RUNNING)
         return false;
-    AUTO_FREE char *cgroup = must(strndup(segment.data->cgroup, sizeof segment.data->cgroup));
+    AUTO_FREE char *cgroup = segment_cgroup(&segment);
     if (options->output == OUTPUT_JSON)
         print_json(&segment, cgroup);
     else

@@ -5,6 +5,7 @@
 #include "burner/loop/cycles.h"
 #include "burner/loop/spin.h"
 
+#include "common/file.h"
 #include "common/sys/choice.h"
 #include "common/sys/cpulock.h"
 
@@ -17,8 +18,9 @@ static void detach(int ready_fd)
     AUTO_CLOSE int null = open("/dev/null", O_RDWR);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         dup2(null, fd);
-    if (chdir("/") != 0 || write(ready_fd, "", 1) != 1)
-        complain("cannot detach");
+    /* The parent takes a pipe that ends without the byte for a failure. */
+    if (chdir("/") == 0)
+        file_write_all(ready_fd, "", 1);
     close(ready_fd);
 }
 

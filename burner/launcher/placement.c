@@ -3,6 +3,7 @@
 #include "burner/launcher/remains.h"
 #include "burner/launcher/systemd.h"
 #include "common/file.h"
+#include "common/filename.h"
 #include "common/wait.h"
 
 #include <stdio.h>

@@ -13,10 +13,10 @@
 #include <sys/signalfd.h>
 
 /* How long a transient set waits for its first reader. */
-#define FIRST_READER_NS (3 * NS_PER_S)
+#define FIRST_READER_NS (4 * NS_PER_S)
 
 /* inotify can report a reader's exit before its lock is gone, so look again after this long. */
-#define SECOND_LOOK_NS (20 * NS_PER_MS)
+#define RECHECK_NS (20 * NS_PER_MS)
 
 /* And in any case so often, while burners run. */
 #define ROUND_NS (2 * NS_PER_S)
@@ -93,7 +93,7 @@ static bool quota_is_needed(const Segment *segment, Parking *parking)
 {
     int64_t present_ns = now_ns();
     if (present_ns >= parking->check_at_ns) {
-        AUTO_FREE char *cgroup = must(strndup(segment->data->cgroup, sizeof segment->data->cgroup));
+        AUTO_FREE char *cgroup = segment_cgroup(segment);
         Quota quota = quota_of(cgroup);
         parking->check_at_ns = present_ns + (quota == QUOTA_OWN ? QUOTA_CHECK_NS : ROUND_NS);
         if (quota == QUOTA_SHARED)
@@ -109,7 +109,7 @@ void supervise_parking(const Segment *segment, bool on_demand, Parking *parking)
     for (uint32_t reasons;
          (reasons = for_quota | (on_demand && !segment_has_readers(segment) ? PARKED_UNREAD : 0)) !=
          atomic_load(&segment->data->parked);) {
-        cpulock_mark(parking->locks, MARK_BURNING, &segment->cpus, reasons == 0);
+        cpulock_set(parking->locks, CPU_BURNING, &segment->cpus, reasons == 0);
         burn_set_parked(segment->data, reasons);
     }
 }
@@ -136,9 +136,11 @@ bool supervise(const Watch *watch, Workers *workers, Parking *parking, const Opt
         supervise_parking(segment, options->on_demand, parking);
 
         int64_t wake_ns = MIN(end_ns, workers_next_due_ns(workers));
+        if (unread_end_ns > now_ns())
+            wake_ns = MIN(wake_ns, unread_end_ns);
         if (!(atomic_load(&segment->data->parked) & PARKED_UNREAD) || options->transient)
             wake_ns =
-                MIN(wake_ns, events & IN_CLOSE ? now_ns() + SECOND_LOOK_NS : parking->check_at_ns);
+                MIN(wake_ns, events & IN_CLOSE ? now_ns() + RECHECK_NS : parking->check_at_ns);
         wait_until(watch, wake_ns);
     }
 }

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -15,7 +16,12 @@
 /* A burner is given up after so many restarts, unless it lives a minute in between. */
 enum { RESTART_LIMIT = 5 };
 #define FORGIVEN_AFTER_NS (60 * NS_PER_S)
+/* Times the deaths so far, so that whatever kills a burner may pass before the limit. */
 #define RESTART_DELAY_NS (50 * NS_PER_MS)
+
+/* A killed burner that outlasts the first is starved in its cgroup; the second, frozen. */
+#define DYING_NS (5 * NS_PER_MS)
+#define LONGEST_DYING_NS (3 * NS_PER_S)
 
 void workers_open(Workers *workers, const Segment *segment, Placement *placement, Rate rate)
 {
@@ -23,10 +29,10 @@ void workers_open(Workers *workers, const Segment *segment, Placement *placement
     workers->all = must(calloc(segment->slot_count, sizeof *workers->all));
     for (uint32_t i = 0; i < segment->slot_count; i++)
         workers->all[i].cpu = segment->data->slots[i].cpu;
-    void *nursery =
-        mmap(NULL, sizeof(Nursery), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    workers->nursery = must(nursery == MAP_FAILED ? NULL : nursery);
-    /* Burners forked by the autogroup's founder become our children when it exits. */
+    void *forked =
+        mmap(NULL, sizeof(Forked), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    workers->forked = must(forked == MAP_FAILED ? NULL : forked);
+    /* Burners forked by the autogroup's session leader become our children when it exits. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
@@ -65,22 +71,22 @@ static void fork_burners(const Workers *workers, const Batch *batch)
         pid_t pid = fork();
         if (pid == 0)
             become_burner(workers, batch, batch->indexes[i]);
-        workers->nursery->newborn[i] = pid < 0 ? -errno : pid;
+        workers->forked->pids[i] = pid < 0 ? -errno : pid;
     }
 }
 
 /* An autogroup comes only with a new session, and the launcher must stay in its terminal's. */
 static void fork_burners_in_autogroup(const Workers *workers, const Batch *batch)
 {
-    pid_t founder = fork();
-    if (founder == 0) {
-        workers->nursery->in_autogroup = placement_enter_autogroup();
-        if (workers->nursery->in_autogroup)
+    pid_t leader = fork();
+    if (leader == 0) {
+        workers->forked->in_autogroup = placement_enter_autogroup();
+        if (workers->forked->in_autogroup)
             fork_burners(workers, batch);
         _exit(EXIT_SUCCESS);
     }
-    if (founder > 0)
-        waitpid(founder, NULL, 0);
+    if (leader > 0)
+        waitpid(leader, NULL, 0);
 }
 
 /*
@@ -97,7 +103,7 @@ static bool demote(pid_t pid, uint32_t cpu, Error *error)
     return fail_errno(error, "cannot lower the priority of the burner for CPU %u", cpu);
 }
 
-static void record_life(Workers *workers, uint32_t index, pid_t pid)
+static void begin_generation(Workers *workers, uint32_t index, pid_t pid)
 {
     Slot *slot = &workers->segment->data->slots[index];
     workers->all[index].pid = pid;
@@ -106,35 +112,35 @@ static void record_life(Workers *workers, uint32_t index, pid_t pid)
     workers->alive = pid ? workers->alive + 1 : workers->alive - 1;
 }
 
-/* Leaves each pid in the nursery, or the negated errno. */
+/* Leaves each pid in `forked`, or the negated errno. */
 static bool fork_and_place(Workers *workers, const Batch *batch, Error *error)
 {
-    Nursery *nursery = workers->nursery;
+    Forked *forked = workers->forked;
     Placement *placement = workers->placement;
     for (uint32_t i = 0; i < batch->count; i++)
-        nursery->newborn[i] = -ECHILD;
-    nursery->in_autogroup = false;
+        forked->pids[i] = -ECHILD;
+    forked->in_autogroup = false;
     if (placement->yielding == YIELD_AUTOGROUP)
         fork_burners_in_autogroup(workers, batch);
-    if (!nursery->in_autogroup)
+    if (!forked->in_autogroup)
         fork_burners(workers, batch);
-    if (placement->yielding == YIELD_AUTOGROUP && !nursery->in_autogroup)
+    if (placement->yielding == YIELD_AUTOGROUP && !forked->in_autogroup)
         placement->yielding = YIELD_BACKOFF;
     for (uint32_t i = 0; i < batch->count; i++) {
-        errno = -nursery->newborn[i];
-        if (nursery->newborn[i] < 0)
+        errno = -forked->pids[i];
+        if (forked->pids[i] < 0)
             return fail_errno(error, "cannot start a burner");
     }
-    return placement_admit(placement, nursery->newborn, batch->count, error);
+    return placement_admit(placement, forked->pids, batch->count, error);
 }
 
 static bool start_batch(Workers *workers, const Batch *batch, Error *error)
 {
-    const pid_t *pids = workers->nursery->newborn;
+    const pid_t *pids = workers->forked->pids;
     bool started = fork_and_place(workers, batch, error);
     /* A cgroup or slice was refused, and an autogroup can only be had from birth. */
     if (started && workers->placement->yielding == YIELD_AUTOGROUP &&
-        !workers->nursery->in_autogroup) {
+        !workers->forked->in_autogroup) {
         for (uint32_t i = 0; i < batch->count; i++) {
             kill(pids[i], SIGKILL);
             waitpid(pids[i], NULL, 0);
@@ -150,7 +156,7 @@ static bool start_batch(Workers *workers, const Batch *batch, Error *error)
             kill(pids[i], SIGKILL);
         worker->since_ns = now_ns();
         worker->due_ns = INT64_MAX;
-        record_life(workers, batch->indexes[i], pids[i]);
+        begin_generation(workers, batch->indexes[i], pids[i]);
     }
     return started;
 }
@@ -184,10 +190,12 @@ int64_t workers_next_due_ns(const Workers *workers)
 /* Returns a worker whose process has ended, or NULL. */
 static Worker *collect(Workers *workers)
 {
-    for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) > 0;)
+    int status = 0;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
         for (uint32_t i = 0; i < workers->segment->slot_count; i++)
             if (workers->all[i].pid == pid) {
-                record_life(workers, i, 0);
+                begin_generation(workers, i, 0);
+                workers->all[i].status = status;
                 return &workers->all[i];
             }
     return NULL;
@@ -201,7 +209,9 @@ bool workers_reap(Workers *workers, Error *error)
         if (++worker->deaths <= RESTART_LIMIT)
             worker->due_ns = now_ns() + worker->deaths * RESTART_DELAY_NS;
         else
-            complain("the burner for CPU %u keeps dying; giving it up", worker->cpu);
+            complain("the burner for CPU %u keeps dying (%s); giving it up", worker->cpu,
+                     WIFSIGNALED(worker->status) ? strsignal(WTERMSIG(worker->status))
+                                                 : "it exited");
     }
     return workers->alive > 0 || workers_next_due_ns(workers) != INT64_MAX ||
            fail(error, "no burner is left");
@@ -223,16 +233,16 @@ void workers_close(Workers *workers)
     }
     bool released = false;
     /* One that is frozen outlasts this, but with SIGKILL pending it never burns again. */
-    for (Wait wait = wait_up_to(3 * NS_PER_S);
+    for (Wait wait = wait_up_to(LONGEST_DYING_NS);
          workers->alive > 0 && (collect(workers) || wait_more(&wait));) {
-        if (released || wait_so_far_ns(&wait) < 5 * NS_PER_MS)
+        if (released || wait_so_far_ns(&wait) < DYING_NS)
             continue;
         for (uint32_t i = 0; i < workers->segment->slot_count; i++)
             if (workers->all[i].pid)
                 placement_release(workers->placement, workers->all[i].pid);
         released = true;
     }
-    munmap(workers->nursery, sizeof(Nursery));
+    munmap(workers->forked, sizeof(Forked));
     free(workers->all);
     workers->all = NULL;
 }

@@ -8,6 +8,7 @@ typedef struct {
     uint32_t cpu;
     pid_t pid;        /* 0 while there is none */
     uint32_t deaths;  /* in quick succession */
+    int status;       /* of the last, as waitpid() gives it */
     int64_t since_ns; /* when it last started */
     int64_t due_ns;   /* when to start it; INT64_MAX for never */
 } Worker;
@@ -15,8 +16,8 @@ typedef struct {
 /* In memory shared with our children, but not with readers. */
 typedef struct {
     bool in_autogroup;
-    pid_t newborn[CPU_LIMIT];
-} Nursery;
+    pid_t pids[CPU_LIMIT];
+} Forked;
 
 typedef struct {
     const Segment *segment;
@@ -24,7 +25,7 @@ typedef struct {
     Rate rate;
     Worker *all; /* one for each slot */
     uint32_t alive;
-    Nursery *nursery;
+    Forked *forked;
 } Workers;
 
 void workers_open(Workers *workers, const Segment *segment, Placement *placement, Rate rate);

@@ -12,6 +12,10 @@
 /* Where a yield is honoured this long, a sleep would only win us an earlier turn. */
 #define YIELD_ENOUGH_NS (5 * NS_PER_MS)
 
+/* A task woken from another CPU sends no interrupt unless it preempts. For this long after a task
+ * has run, we yield after every spin. */
+#define WATCH_NS (20 * NS_PER_MS)
+
 /* For this long after a workload has waited for us, every interrupt may have brought another. */
 #define CONTESTED_NS NS_PER_S
 
@@ -149,7 +153,9 @@ static Step after_sleep(Backoff *backoff, Outcome outcome)
     backoff->hits += backoff->hits < UINT32_MAX;
     backoff->misses = 0;
     backoff->others_elsewhere = 0;
-    /* Turns this short were not ended by preemption, so each is a new task that found us here. */
+    /* Turns this short were not ended by preemption, so each is a new task that found us here. We
+     * cannot see since when it waited, and soak nothing meanwhile, so each counts as a whole spin.
+     */
     if (MAX(backoff->waited_ns, outcome.waited_ns) < SHORTEST_SLICE_NS)
         backoff->made_way = false;
     backoff->waited_ns = 0;

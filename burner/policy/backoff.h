@@ -17,10 +17,6 @@
 /* An idle CPU ends a short sleep no later than this. */
 #define SLOWEST_WAKE_NS (200 * NS_PER_US)
 
-/* A task woken from another CPU sends no interrupt unless it preempts. For this long after a task
- * has run, we yield after every spin. */
-#define WATCH_NS (20 * NS_PER_MS)
-
 typedef enum {
     STEP_SPIN,
     STEP_YIELD,

@@ -4,7 +4,9 @@
 
 #include <fcntl.h>
 
+/* For a launcher to act, on a busy machine with thousands of CPUs. */
 #define PATIENCE_NS (5 * NS_PER_S)
+/* For it to fill in a segment that it has just created. */
 #define PUBLISH_NS (100 * NS_PER_MS)
 
 static SetState no_burners(const char *name, const char *detail, Error *error)
@@ -50,7 +52,10 @@ SetState set_find(Segment *segment, const char *name, Error *error)
         if (state != SET_RUNNING && !unpublished)
             return state;
         if (!wait_more(&wait)) {
-            error_set(error, 0, "set '%s' has not finished starting", name);
+            error_set(error, 0,
+                      "set '%s' has not finished starting; try again, or end it with 'dtop-launch "
+                      "--stop'",
+                      name);
             return SET_UNUSABLE;
         }
     }
@@ -81,7 +86,10 @@ SetState set_attach(Segment *segment, const char *name, Error *error)
     for (Wait wait = wait_up_to(PATIENCE_NS);
          atomic_load(&segment->data->parked) & PARKED_UNREAD;) {
         if (!wait_more(&wait)) {
-            error_set(error, 0, "the launcher of set '%s' does not wake its burners", name);
+            error_set(
+                error, 0,
+                "the launcher of set '%s' does not wake its burners; it may be stopped or frozen",
+                name);
             segment_close(segment);
             return SET_UNUSABLE;
         }

@@ -4,11 +4,6 @@
 
 enum { LOWEST_OCTAVE = 6, SUB_BITS = 3, SUB_BUCKETS = 1 << SUB_BITS };
 
-static uint32_t octave_of(uint64_t value)
-{
-    return 63 - (uint32_t)__builtin_clzll(value | 1);
-}
-
 uint32_t gap_bucket(uint64_t length_ns)
 {
     uint32_t octave = octave_of(length_ns);

@@ -3,6 +3,11 @@
 
 #include "common/segment/slot.h"
 
+static inline uint32_t octave_of(uint64_t value)
+{
+    return 63 - (uint32_t)__builtin_clzll(value | 1);
+}
+
 /* Eight buckets to a power of two, from 64 ns; the last takes all from four minutes up. */
 uint32_t gap_bucket(uint64_t length_ns);
 uint64_t gap_bucket_floor_ns(uint32_t bucket);

@@ -1,10 +1,10 @@
 #include "common/segment/segment.h"
 
+#include "common/segment/mapping.h"
 #include "common/wait.h"
 
 #include <fcntl.h>
 #include <pwd.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -35,6 +35,11 @@ const char *yielding_name(uint32_t yielding)
     return yielding < YIELD_COUNT ? names[yielding] : "unknown";
 }
 
+char *segment_cgroup(const Segment *segment)
+{
+    return must(strndup(segment->data->cgroup, sizeof segment->data->cgroup));
+}
+
 bool segment_check(const SegmentData *data, size_t size, CpuSet *cpus, Error *error)
 {
     if (atomic_load_explicit(&data->magic, memory_order_acquire) != SEGMENT_MAGIC)
@@ -63,60 +68,9 @@ bool segment_check(const SegmentData *data, size_t size, CpuSet *cpus, Error *er
     return true;
 }
 
-/* A launcher maps its own segment and one rival's at most. */
-static struct {
-    const char *volatile start;
-    volatile size_t size;
-} mappings[2];
-
-static bool is_mapped(const char *address)
-{
-    for (size_t i = 0; i < COUNT_OF(mappings); i++)
-        if (mappings[i].start &&
-            (uintptr_t)address - (uintptr_t)mappings[i].start < mappings[i].size)
-            return true;
-    return false;
-}
-
-/* Puts `start` in the place of `old`, where NULL stands for a free entry. */
-static void note_mapping(const void *old, const void *start, size_t size)
-{
-    size_t i = 0;
-    while (i + 1 < COUNT_OF(mappings) && mappings[i].start != old)
-        i++;
-    mappings[i].size = size;
-    mappings[i].start = start;
-}
-
-/*
- * Touching a mapping whose file has shrunk raises SIGBUS. Put a page of zeroes there and go on:
- * segment_intact() then reports the cause before any of it is believed. Any other fault is fatal.
- */
-static void patch_lost_page(int signal_number, siginfo_t *info, void *context)
-{
-    (void)context;
-    if (info->si_code <= 0) { /* sent by a process, as a way to end us */
-        raise(SIGTERM);
-        return;
-    }
-    size_t page = (size_t)getpagesize();
-    char *address = (char *)info->si_addr - (uintptr_t)info->si_addr % page;
-    if (info->si_code != BUS_ADRERR || !is_mapped(info->si_addr) ||
-        mmap(address, page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
-             0) == MAP_FAILED) {
-        signal(signal_number, SIG_DFL);
-        raise(signal_number);
-    }
-}
-
 static bool map(Segment *segment, int protection)
 {
-    struct sigaction action = {.sa_sigaction = patch_lost_page, .sa_flags = SA_SIGINFO};
-    sigaction(SIGBUS, &action, NULL);
-    void *data = mmap(NULL, segment->size, protection, MAP_SHARED, segment->fd, 0);
-    segment->data = data == MAP_FAILED ? NULL : data;
-    if (segment->data)
-        note_mapping(NULL, data, segment->size);
+    segment->data = mapping_open(segment->fd, segment->size, protection);
     return segment->data;
 }
 
@@ -212,10 +166,8 @@ bool segment_intact(const Segment *segment, Error *error)
 
 void segment_close(Segment *segment)
 {
-    if (segment->data) {
-        note_mapping(segment->data, NULL, 0);
-        munmap(segment->data, segment->size);
-    }
+    if (segment->data)
+        mapping_close(segment->data, segment->size);
     segment->data = NULL;
     close_descriptor(&segment->fd);
 }

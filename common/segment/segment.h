@@ -96,6 +96,9 @@ char *segment_advice(const Segment *segment);
 /* Maps an open segment read-only, and checks it. */
 bool segment_map(Segment *segment, Error *error);
 
+/* The burners' cgroup, or empty. A new copy, since the owner may change it at any time. */
+char *segment_cgroup(const Segment *segment);
+
 /* Whether the file is still there and whole. */
 bool segment_intact(const Segment *segment, Error *error);
 

@@ -9,8 +9,7 @@ enum { EVIDENCE_BITS = 2, TIME_SHIFT = GAP_LENGTH_BITS + EVIDENCE_BITS };
 
 uint32_t spikes_ring_of(int64_t length_ns)
 {
-    uint64_t us = (uint64_t)(length_ns / NS_PER_US) | 1;
-    return MIN((63 - (uint32_t)__builtin_clzll(us)) / 2, SPIKE_RINGS - 1);
+    return MIN(octave_of((uint64_t)(length_ns / NS_PER_US)) / 2, SPIKE_RINGS - 1);
 }
 
 void spikes_log(Slot *slot, LoggedGap gap)

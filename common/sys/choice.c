@@ -4,8 +4,8 @@
 static CpuSet find_isolated(const CpuSet *allowed, const CpuSet *permitted)
 {
     CpuSet isolated = cpus_listed("isolated");
-    for (size_t i = 0; i < COUNT_OF(isolated.words); i++)
-        isolated.words[i] &= permitted->words[i] & ~allowed->words[i];
+    cpus_intersect(&isolated, permitted);
+    cpus_subtract(&isolated, allowed);
     return isolated;
 }
 
@@ -15,8 +15,10 @@ bool choose_cpus(const char *list, bool whole_cpuset, CpuSet *cpus, Error *error
     CpuSet allowed = cpus_allowed();
     CpuSet permitted = cpus_permitted();
     CpuSet pool = find_isolated(&allowed, &permitted);
-    for (size_t i = 0; whole_cpuset && i < COUNT_OF(pool.words); i++)
-        allowed.words[i] = permitted.words[i] & ~pool.words[i];
+    if (whole_cpuset) {
+        allowed = permitted;
+        cpus_subtract(&allowed, &pool);
+    }
     AUTO_FREE char *isolated = cpus_format(&pool);
     if (!list) {
         if (*isolated)
@@ -24,7 +26,6 @@ bool choose_cpus(const char *list, bool whole_cpuset, CpuSet *cpus, Error *error
         *cpus = allowed;
         return true;
     }
-    for (size_t i = 0; i < COUNT_OF(pool.words); i++)
-        pool.words[i] |= allowed.words[i];
+    cpus_unite(&pool, &allowed);
     return cpus_select(list, &pool, &permitted, cpus, error);
 }

@@ -17,26 +17,26 @@ void cpulock_close(CpuLocks *locks)
         close_descriptor(&locks->fds[i]);
 }
 
-static struct flock range_of(short type, CpuMark mark, uint32_t first, uint32_t last)
+static struct flock range_of(short type, CpuLockKind kind, uint32_t first, uint32_t last)
 {
     return (struct flock){.l_type = type,
-                          .l_start = FIRST_BYTE + (off_t)mark * CPU_LIMIT + first,
+                          .l_start = FIRST_BYTE + (off_t)kind * CPU_LIMIT + first,
                           .l_len = last - first + 1};
 }
 
-void cpulock_mark(const CpuLocks *locks, CpuMark mark, const CpuSet *cpus, bool on)
+void cpulock_set(const CpuLocks *locks, CpuLockKind kind, const CpuSet *cpus, bool on)
 {
     for (uint32_t cpu = 0; cpu < CPU_LIMIT; cpu++)
         for (size_t i = 0; cpus_has(cpus, cpu) && i < COUNT_OF(locks->fds); i++) {
-            struct flock range = range_of(on ? F_RDLCK : F_UNLCK, mark, cpu, cpu);
+            struct flock range = range_of(on ? F_RDLCK : F_UNLCK, kind, cpu, cpu);
             fcntl(locks->fds[i], F_SETLK, &range);
         }
 }
 
-bool cpulock_marked(const CpuLocks *locks, CpuMark mark, uint32_t first, uint32_t last)
+bool cpulock_held(const CpuLocks *locks, CpuLockKind kind, uint32_t first, uint32_t last)
 {
     for (size_t i = 0; i < COUNT_OF(locks->fds); i++) {
-        struct flock range = range_of(F_WRLCK, mark, first, last);
+        struct flock range = range_of(F_WRLCK, kind, first, last);
         if (fcntl(locks->fds[i], F_GETLK, &range) == 0 && range.l_type != F_UNLCK)
             return true;
     }

@@ -1,7 +1,7 @@
 /*
- * Marks the CPUs that have a burner, for sets that cannot see each other's /dev/shm.
+ * Locks the CPUs that have a burner, for sets that cannot see each other's /dev/shm.
  *
- * The marks are read locks, one byte for each CPU, on the files of the user and time namespaces.
+ * They are read locks, one byte for each CPU, on the files of the user and time namespaces.
  * Nearly every container shares at least one of the two with its host. The kernel drops the locks
  * with their holder, so nothing is left behind.
  */
@@ -19,12 +19,12 @@ CpuLocks cpulock_open(void);
 void cpulock_close(CpuLocks *locks);
 
 typedef enum {
-    MARK_CLAIMED, /* a set has a burner there */
-    MARK_BURNING, /* and it is not parked */
-} CpuMark;
+    CPU_CLAIMED, /* a set has a burner there */
+    CPU_BURNING, /* and it is not parked */
+} CpuLockKind;
 
-/* Until it is taken off, or the locks are closed. Children do not inherit a mark. */
-void cpulock_mark(const CpuLocks *locks, CpuMark mark, const CpuSet *cpus, bool on);
+/* Until it is taken off, or the locks are closed. Children do not inherit one. */
+void cpulock_set(const CpuLocks *locks, CpuLockKind kind, const CpuSet *cpus, bool on);
 
-/* Whether another process has put the mark on any CPU from `first` to `last`. */
-bool cpulock_marked(const CpuLocks *locks, CpuMark mark, uint32_t first, uint32_t last);
+/* Whether another process holds that kind on any CPU from `first` to `last`. */
+bool cpulock_held(const CpuLocks *locks, CpuLockKind kind, uint32_t first, uint32_t last);

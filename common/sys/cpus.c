@@ -12,6 +12,18 @@ uint32_t cpus_count(const CpuSet *set)
     return (uint32_t)CPU_COUNT_S(sizeof *set, (const cpu_set_t *)set);
 }
 
+void cpus_subtract(CpuSet *set, const CpuSet *other)
+{
+    for (size_t i = 0; i < COUNT_OF(set->words); i++)
+        set->words[i] &= ~other->words[i];
+}
+
+void cpus_unite(CpuSet *set, const CpuSet *other)
+{
+    for (size_t i = 0; i < COUNT_OF(set->words); i++)
+        set->words[i] |= other->words[i];
+}
+
 void cpus_intersect(CpuSet *set, const CpuSet *other)
 {
     for (size_t i = 0; i < COUNT_OF(set->words); i++)

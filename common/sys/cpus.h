@@ -24,6 +24,8 @@ static inline void cpus_add(CpuSet *set, uint32_t cpu)
 
 uint32_t cpus_count(const CpuSet *set);
 void cpus_intersect(CpuSet *set, const CpuSet *other);
+void cpus_subtract(CpuSet *set, const CpuSet *other);
+void cpus_unite(CpuSet *set, const CpuSet *other);
 
 /* Parses "0,2,4-7". The open forms "12-" and "all" select from `open_pool`. */
 bool cpus_parse(const char *list, const CpuSet *open_pool, CpuSet *set, Error *error);

@@ -42,7 +42,7 @@ typedef struct {
 
 /* The numbered entries of /proc, or of a process's `task` directory. */
 Pids pids_listed(const char *directory);
-/* The children of our main thread, adopted ones included. */
+/* The children of the calling thread, adopted ones included. */
 Pids pids_of_children(void);
 bool pids_have(const Pids *pids, pid_t pid);
 void pids_free(Pids *pids);

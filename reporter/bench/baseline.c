@@ -3,7 +3,6 @@
 #include "common/file.h"
 #include "reporter/source/fields.h"
 
-#include <ctype.h>
 #include <math.h>
 
 enum { SIZE_LIMIT = 256 << 20 };

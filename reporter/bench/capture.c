@@ -2,7 +2,6 @@
 
 #include "common/file.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -26,7 +25,11 @@ double capture_match(const char *line, const regex_t *pattern)
     const regmatch_t *part = &parts[parts[1].rm_so >= 0];
     AUTO_FREE char *text = must(strndup(line + part->rm_so, (size_t)(part->rm_eo - part->rm_so)));
     char *to = text;
-    for (const char *at = text + strcspn(text, "0123456789"); *at; at++)
+    const char *at = text + strcspn(text, "0123456789");
+    /* ".5" is a half, but "done...5" and "no.5" are not. */
+    if (*at && at > text && at[-1] == '.' && (at == text + 1 || at[-2] == ' '))
+        at--;
+    for (; *at; at++)
         if (*at != ',' || strspn(at + 1, "0123456789") != 3)
             *to++ = *at;
     *to = '\0';
@@ -42,8 +45,7 @@ static double pass_on(int from_fd, int to_fd, const regex_t *pattern, double cou
          offset += length) {
         const char *last = memrchr(chunk, '\n', (size_t)length);
         length = last ? last + 1 - chunk : length;
-        for (ssize_t done = 0, written = 1; done < length && written > 0; done += written)
-            written = write(to_fd, chunk + done, (size_t)(length - done));
+        file_write_all(to_fd, chunk, (size_t)length);
         chunk[length] = '\0';
         for (const char *at = chunk; isnan(count) && at < chunk + length; at += strlen(at) + 1)
             count = capture_match(at, pattern);

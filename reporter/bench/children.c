@@ -21,8 +21,9 @@ bool children_open(Children *children, Error *error)
 
 void children_close(Children *children)
 {
+    sigprocmask(SIG_SETMASK, &children->mask, NULL);
     close_descriptor(&children->end_fd);
-    pids_free(&children->strangers);
+    pids_free(&children->unrelated);
 }
 
 /* Nearly always there are none, and that takes no file to find out. */
@@ -35,8 +36,8 @@ static Pids list_children(void)
 void children_begin_run(Children *children)
 {
     /* As a container's first process, we adopt launchers and hooks' daemons too. */
-    pids_free(&children->strangers);
-    children->strangers = list_children();
+    pids_free(&children->unrelated);
+    children->unrelated = list_children();
 }
 
 int children_start(const Children *children, const Launch *launch, pid_t *pid)
@@ -90,14 +91,21 @@ void children_reap_others(const Children *children, pid_t kept, Reaped *reaped)
                                info.si_pid && info.si_pid != kept;
          info.si_pid = 0)
         children_reap(info.si_pid,
-                      pids_have(&children->strangers, info.si_pid) ? &(Reaped){0} : reaped);
+                      pids_have(&children->unrelated, info.si_pid) ? &(Reaped){0} : reaped);
+}
+
+/* A /proc of another pid namespace lists ids that are not our children's. */
+static bool is_orphan(const Children *children, pid_t pid)
+{
+    return !pids_have(&children->unrelated, pid) &&
+           waitid(P_PID, (id_t)pid, &(siginfo_t){0}, WEXITED | WNOWAIT | WNOHANG) == 0;
 }
 
 pid_t children_find_orphan(const Children *children)
 {
     CLEANUP(pids_free) Pids all = list_children();
     for (uint32_t i = 0; i < all.count; i++)
-        if (!pids_have(&children->strangers, all.ids[i]))
+        if (is_orphan(children, all.ids[i]))
             return all.ids[i];
     return 0;
 }
@@ -109,7 +117,7 @@ void children_name_orphans(const Children *children, Error *names)
         AUTO_FREE char *directory = text_format("/proc/%d", all.ids[i]);
         TaskStat stat = {"a process"};
         task_read_stat(directory, &stat);
-        if (!pids_have(&children->strangers, all.ids[i]))
+        if (is_orphan(children, all.ids[i]))
             error_set(names, 0, "%s%s%s (pid %d)", names->text, *names->text ? ", " : "", stat.name,
                       all.ids[i]);
     }

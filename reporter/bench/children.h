@@ -9,7 +9,7 @@
 typedef struct {
     int end_fd;     /* a signalfd, readable when a child may have ended */
     sigset_t mask;  /* the one that we were started with, and that they get */
-    Pids strangers; /* those that are no part of the present run */
+    Pids unrelated; /* those that are no part of the present run */
 } Children;
 
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
 bool children_open(Children *children, Error *error);
 void children_close(Children *children);
 
-/* All children so far become strangers. */
+/* All children so far become unrelated. */
 void children_begin_run(Children *children);
 
 /* Signals that ask us to stop then go on to it. Returns 0, or an error number. */
@@ -40,7 +40,7 @@ int children_status(const Children *children, pid_t pid);
 
 void children_reap(pid_t pid, Reaped *reaped);
 
-/* All that have ended but `kept`. Strangers do not count in `reaped`. */
+/* All that have ended but `kept`. Unrelated ones do not count in `reaped`. */
 void children_reap_others(const Children *children, pid_t kept, Reaped *reaped);
 
 /* One that the present run has left behind, or 0. */

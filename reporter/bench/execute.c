@@ -91,12 +91,12 @@ static bool await_end(Executor *executor, pid_t pid, Input *input, int64_t until
 {
     int signal_before = executor->signal;
     while (children_status(&executor->children, pid) < 0) {
-        if (clock_ns(CLOCK_MONOTONIC) >= until_ns || (!input && executor->signal != signal_before))
-            return false;
         /* Until it is reaped, an ended daemon seems alive to a script that waits for it. */
         Reaped others = {0};
         children_reap_others(&executor->children, pid, &others);
         add_reaped(run, others, true);
+        if (clock_ns(CLOCK_MONOTONIC) >= until_ns || (!input && executor->signal != signal_before))
+            return false;
         Error later;
         Wake wake = {0};
         wake_on(&wake, executor->children.end_fd, POLLIN);

@@ -6,6 +6,8 @@ const char *const hook_names[] = {"setup", "prepare", "conclude", "cleanup"};
 
 enum { RUNS_TO_COMPARE = 10, MOST_RUNS = 1000000 };
 
+#define TOO_FEW_TO_COMPARE "--compare needs two commands or more: -- A... %s B..."
+
 static char *typed_form(const Command *command)
 {
     if (command->by_shell)
@@ -89,13 +91,12 @@ static bool add_forms(Plan *plan, uint32_t *forms, Error *error)
         while (*end && !(options->compare && strcmp(*end, separator) == 0))
             end++;
         if (end == start)
-            return fail(error, "--compare needs two commands or more: -- A... %s B...", separator);
+            return fail(error, TOO_FEW_TO_COMPARE, separator);
         if (!add_form(plan, start, (size_t)(end - start), false, forms, error))
             return false;
         start = *end ? end + 1 : NULL;
     }
-    return !options->compare || plan->count > 1 ||
-           fail(error, "--compare needs two commands or more: -- A... %s B...", separator);
+    return !options->compare || plan->count > 1 || fail(error, TOO_FEW_TO_COMPARE, separator);
 }
 
 static bool mentions(const char *text, const char *mark)
@@ -135,6 +136,17 @@ static bool check_labels(Plan *plan, uint32_t forms, Error *error)
     return true;
 }
 
+/* Comparisons and baselines refer to a command by its label. */
+static void make_labels_unique(Plan *plan)
+{
+    for (Command *command = plan->commands; command < plan->commands + plan->count; command++)
+        for (const Command *earlier = plan->commands; earlier < command; earlier++)
+            if (strcmp(earlier->label, command->label) == 0) {
+                AUTO_FREE char *shared = command->label;
+                command->label = text_format("%s (%s)", shared, command->letter);
+            }
+}
+
 /* People write \d, which POSIX lacks. */
 static bool compile_pattern(Plan *plan, const char *text, Error *error)
 {
@@ -142,6 +154,8 @@ static bool compile_pattern(Plan *plan, const char *text, Error *error)
     bool in_brackets = false;
     for (const char *at = text; *at; at++) {
         size_t length = at[0] == '\\' && at[1] ? 2 : 1;
+        const char *class_end = in_brackets && strncmp(at, "[:", 2) == 0 ? strstr(at, ":]") : NULL;
+        length = class_end ? (size_t)(class_end + 2 - at) : length;
         in_brackets = *at == '[' || (in_brackets && *at != ']');
         if (strncmp(at, "\\d", 2) == 0)
             buffer_text(&posix, in_brackets ? "0-9" : "[0-9]");
@@ -180,8 +194,11 @@ bool plan_make(Plan *plan, const Options *options, Error *error)
         if (!sweep_add(&plan->sweep, options->sweeps.all[i], error))
             return false;
     uint32_t forms = 0;
-    return check_parameters_used(plan, error) && add_forms(plan, &forms, error) &&
-           check_labels(plan, forms, error) && count_runs(plan, error) &&
+    if (!check_parameters_used(plan, error) || !add_forms(plan, &forms, error) ||
+        !check_labels(plan, forms, error))
+        return false;
+    make_labels_unique(plan);
+    return count_runs(plan, error) &&
            (!options->per_match || compile_pattern(plan, options->per_match, error));
 }
 

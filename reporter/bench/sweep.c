@@ -2,8 +2,6 @@
 
 #include "common/buffer.h"
 
-#include <ctype.h>
-
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
 static bool read_integer(const char **at, long *value)

@@ -1,6 +1,6 @@
 #include "reporter/cli/checks.h"
 
-#include "common/file.h"
+#include "common/filename.h"
 #include "config/paths.h"
 
 const Format *format_of(const Options *options)

@@ -24,8 +24,7 @@ static void describe_cpus(const Attachment *attachment, Result *result)
     CpuSet measured = run_cpus(&attachment->run);
     CpuSet isolated = cpus_listed("isolated");
     CpuSet reachable = cpus_permitted();
-    for (size_t i = 0; i < COUNT_OF(reachable.words); i++)
-        reachable.words[i] &= ~isolated.words[i];
+    cpus_subtract(&reachable, &isolated);
     result->covering = cpus_first_outside(&reachable, &measured) < 0;
     result->cpu_list = cpus_format(&measured);
     result->cpu_count = attachment->run.count;

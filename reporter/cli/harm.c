@@ -9,23 +9,26 @@
 
 #include <math.h>
 
+/* Many short turns, so that the self-test stays within 15 s and a stall spoils few of them. */
+enum { TURNS = 8 };
 #define TURN_NS (50 * NS_PER_MS)
 
 /* Smaller differences come and go by themselves. */
 #define NOTABLE_PCT 5.0
 #define NOTABLE_STALL_NS (50 * NS_PER_MS)
 
-enum { TURNS = 8, LOADS = 4, WITHOUT = 0, WITH = 1 };
+enum { COMPUTING, WAKING, WAKING_ACROSS, DIRECT_IO, LOADS };
+enum { WITHOUT, WITH };
 
 static const struct {
     const char *name, *key;
-    double (*speed)(int64_t length_ns);
-} loads[LOADS] = {{"computing", "computing", speed_of_computing},
-                  {"waking", "waking", speed_of_waking},
-                  {"waking another CPU", "waking_across", speed_of_waking_across},
-                  {"direct I/O", "io", speed_of_io}};
+} loads[LOADS] = {[COMPUTING] = {"computing", "computing"},
+                  [WAKING] = {"waking", "waking"},
+                  [WAKING_ACROSS] = {"waking another CPU", "waking_across"},
+                  [DIRECT_IO] = {"direct I/O", "io"}};
 
 typedef struct {
+    CpuSet cpus; /* those with a burner */
     double speeds[2][LOADS][TURNS];
     int64_t stolen_ns[2];
 } Timings;
@@ -39,8 +42,11 @@ static void take_turn(Timings *timings, int side, int turn)
 {
     CLEANUP(kernel_file_close) KernelFile stat = kernel_file_open_genuine(PROCSTAT_PATH);
     timings->stolen_ns[side] -= read_stolen_ns(&stat);
-    for (int load = 0; load < LOADS; load++)
-        timings->speeds[side][load][turn] = loads[load].speed(TURN_NS);
+    double(*speeds)[TURNS] = timings->speeds[side];
+    speeds[COMPUTING][turn] = speed_of_computing(TURN_NS);
+    speeds[WAKING][turn] = speed_of_waking(&timings->cpus, TURN_NS);
+    speeds[WAKING_ACROSS][turn] = speed_of_waking_across(&timings->cpus, TURN_NS);
+    speeds[DIRECT_IO][turn] = speed_of_io(TURN_NS);
     timings->stolen_ns[side] += read_stolen_ns(&stat);
 }
 
@@ -58,7 +64,7 @@ static bool burners_awake(const char *name)
 }
 
 /* Each turn is set against its neighbour, since the machine's speed drifts. */
-static double slowdown_of(const Timings *timings, int load)
+static double median_slowdown_pct(const Timings *timings, int load)
 {
     double kept[TURNS];
     for (int turn = 0; turn < TURNS; turn++)
@@ -74,7 +80,7 @@ static void put_timings(Buffer *out, const Timings *timings, bool json)
     else
         buffer_text(out, "Slowdown beside burners:");
     for (int load = 0; load < LOADS; load++) {
-        double slowdown_pct = slowdown_of(timings, load);
+        double slowdown_pct = median_slowdown_pct(timings, load);
         notable |= slowdown_pct > NOTABLE_PCT;
         if (json) {
             json_fixed(out, loads[load].key, slowdown_pct, 1);
@@ -102,7 +108,7 @@ static void put_timings(Buffer *out, const Timings *timings, bool json)
 bool harm_measure(Attachment *attachment, const SetRequest *request, bool json, Buffer *out,
                   Error *error)
 {
-    Timings timings = {0};
+    Timings timings = {run_cpus(&attachment->run)};
     for (int turn = 0; turn < TURNS; turn++) {
         take_turn(&timings, WITH, turn);
         attachment_close(attachment);

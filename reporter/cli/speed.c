@@ -82,15 +82,15 @@ static bool ask(const int *fds)
 }
 
 /* Left to the scheduler, the threads share a CPU in some turns, which is several times as fast. */
-static double speed_of_pipes(int64_t length_ns, bool together)
+static double speed_of_pipes(const CpuSet *cpus, int64_t length_ns, bool together)
 {
     CpuSet allowed = cpus_allowed();
-    pin_to_an_end(&allowed, true);
+    pin_to_an_end(cpus, true);
     int fds[PIPE_ENDS] = {-1, -1, -1, -1};
     pthread_t thread;
     bool started = pipe(fds) == 0 && pipe(fds + ANSWER_READ) == 0 &&
                    pthread_create(&thread, NULL, answer, fds) == 0;
-    pin_to_an_end(&allowed, together);
+    pin_to_an_end(cpus, together);
     double speed = started ? repeat(ask, fds, length_ns) : NAN;
     cpus_confine(0, &allowed);
     close_descriptor(&fds[ASK_WRITE]);
@@ -103,14 +103,14 @@ static double speed_of_pipes(int64_t length_ns, bool together)
     return speed;
 }
 
-double speed_of_waking(int64_t length_ns)
+double speed_of_waking(const CpuSet *cpus, int64_t length_ns)
 {
-    return speed_of_pipes(length_ns, true);
+    return speed_of_pipes(cpus, length_ns, true);
 }
 
-double speed_of_waking_across(int64_t length_ns)
+double speed_of_waking_across(const CpuSet *cpus, int64_t length_ns)
 {
-    return speed_of_pipes(length_ns, false);
+    return cpus_count(cpus) > 1 ? speed_of_pipes(cpus, length_ns, false) : NAN;
 }
 
 static bool read_block(const int *fds)

@@ -6,6 +6,9 @@
 /* On a running CPU, the sum of /proc/stat's fields trails by two roundings and a tick. */
 #define TICKS_OVERDUE_NS (25 * NS_PER_MS)
 
+/* Two years. No counter gains this much in a sample, unless it ran backwards. */
+#define MOST_GAIN (UINT64_C(1) << 56)
+
 static const char *find_fault(const Snapshot *before, const Snapshot *now)
 {
     bool soaked = now->tally[TALLY_SOAKED_NS] != before->tally[TALLY_SOAKED_NS];
@@ -55,7 +58,7 @@ bool delta_between(const Snapshot *before, Snapshot *now, Regime regime, Delta *
     for (int i = 0; i < TALLY_COUNT; i++) {
         /* Unsigned, so that a counter may wrap. One that ran backwards gives a huge gain. */
         uint64_t gain = now->tally[i] - before->tally[i];
-        if (gain > UINT64_C(1) << 56)
+        if (gain > MOST_GAIN)
             return false;
         delta->tally[i] = (int64_t)gain;
     }
@@ -66,6 +69,7 @@ bool delta_between(const Snapshot *before, Snapshot *now, Regime regime, Delta *
     }
     defer_stall(before, now, delta);
     idle_follow(before, now, delta);
+    /* Only gross damage is to show here, never a clock that is a little off. */
     return delta->tally[TALLY_SOAKED_NS] <= 2 * delta->elapsed_ns + NS_PER_S;
 }
 

@@ -97,7 +97,7 @@ Row row_compute(int cpu, const Delta *delta, const Baseline *baseline, bool scor
         return row_without_reading(cpu, coarse ? "the burner is held back so its score is too low"
                                                : "the score basis needs a calibration");
     Shares shares = shares_of(delta, idle.ns);
-    if (shares.reported_steal >= 0.99 * (double)delta->elapsed_ns)
+    if (shares.reported_steal >= (1 - 1.0 / PRECISE_TO_ONE_IN) * (double)delta->elapsed_ns)
         return row_without_reading(cpu, "the hypervisor took the whole interval");
 
     Row row = row_without_reading(cpu, NULL);

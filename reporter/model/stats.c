@@ -11,18 +11,6 @@ void moments_add(Moments *moments, double value)
     moments->squares += offset * (value - moments->mean);
 }
 
-double moments_variance(const Moments *moments)
-{
-    return moments->count > 1 ? moments->squares / (moments->count - 1) : 0;
-}
-
-double moments_ci95(const Moments *moments)
-{
-    if (moments->count < 2)
-        return 0;
-    return student_t95(moments->count - 1) * sqrt(moments_variance(moments) / moments->count);
-}
-
 double student_t95(double degrees)
 {
     static const double few[] = {12.706, 4.303, 3.182, 2.776};

@@ -10,12 +10,6 @@ typedef struct {
 
 void moments_add(Moments *moments, double value);
 
-/* Of a sample; 0 for fewer than two values. */
-double moments_variance(const Moments *moments);
-
-/* Half the width of the mean's 95% interval; 0 for fewer than two values. */
-double moments_ci95(const Moments *moments);
-
 /* Student's two-sided 95% quantile, for one degree of freedom or more. */
 double student_t95(double degrees);
 

@@ -1,11 +1,9 @@
 #include "reporter/output/sink.h"
 
 #include "common/file.h"
-#include "common/signals.h"
+#include "common/filename.h"
 
 #include <fcntl.h>
-#include <limits.h>
-#include <poll.h>
 
 /* How a file that an earlier dtop left begins. */
 #define OWN_METRICS "# HELP dtop_"
@@ -74,32 +72,11 @@ bool sink_open(Sink *sink, const char *path, int default_fd, SinkKind file_kind,
     return true;
 }
 
-static bool write_all(int fd, const char *data, size_t size)
-{
-    bool would_block = false;
-    while (size > 0) {
-        /* Once asked to stop, do not hang on a pipe that nobody drains. */
-        bool stopping = signals_stop_requested();
-        if ((stopping || would_block) &&
-            poll(&(struct pollfd){fd, POLLOUT, 0}, 1, stopping ? 1000 : -1) == 0) {
-            errno = ETIMEDOUT;
-            return false;
-        }
-        ssize_t written = write(fd, data, stopping ? MIN(size, PIPE_BUF) : size);
-        would_block = written < 0 && errno == EAGAIN;
-        if (written < 0 && errno != EINTR && !would_block)
-            return false;
-        data += MAX(written, 0);
-        size -= (size_t)MAX(written, 0);
-    }
-    return true;
-}
-
 /* Gives up the old contents only after the new ones have been shown to fit behind them. */
 static bool overwrite(Sink *sink, size_t size)
 {
     off_t old_size = lseek(sink->fd, 0, SEEK_END);
-    if (!write_all(sink->fd, sink->buffer.data, size)) {
+    if (!file_write_all(sink->fd, sink->buffer.data, size)) {
         int cause = errno;
         if (ftruncate(sink->fd, old_size) == 0)
             errno = cause;
@@ -107,7 +84,7 @@ static bool overwrite(Sink *sink, size_t size)
     }
     sink->made.st_ino = 0;
     return old_size == 0 ||
-           (ftruncate(sink->fd, 0) == 0 && write_all(sink->fd, sink->buffer.data, size));
+           (ftruncate(sink->fd, 0) == 0 && file_write_all(sink->fd, sink->buffer.data, size));
 }
 
 bool sink_flush(Sink *sink, Error *error)
@@ -120,7 +97,7 @@ bool sink_flush(Sink *sink, Error *error)
         return file_replace(sink->target, sink->buffer.data, size, false, &sink->made, error);
     bool written = sink->kind == SINK_OVERWRITE && !sink->has_result
                        ? overwrite(sink, size)
-                       : write_all(sink->fd, sink->buffer.data, size);
+                       : file_write_all(sink->fd, sink->buffer.data, size);
     sink->has_result |= written;
     sink->reader_left = !written && errno == EPIPE;
     return written || sink->reader_left || cannot_write(sink, error);

@@ -134,16 +134,13 @@ static bool decode_gaps(const json_t *entry, GapCounts *counts, Error *error)
 bool decode_reading(const json_t *line, const Run *run, Reading *reading, Reason *reasons,
                     Error *error)
 {
-    double time_s = 0;
     double elapsed_s = 0;
-    double start_s = 0;
-    if (!field_required(line, "time", 0, MOST_SECONDS, &time_s, error) ||
-        !field_required(line, "elapsed", 0, MOST_SECONDS, &elapsed_s, error) ||
-        !field_optional(line, "monotonic_start", 0, MOST_SECONDS, &start_s, error))
+    int64_t start_ns = 0;
+    if (!decode_start(line, &reading->time_ns, &start_ns, error) ||
+        !field_required(line, "elapsed", 0, MOST_SECONDS, &elapsed_s, error))
         return false;
-    reading->time_ns = field_to_ns(time_s);
     reading->elapsed_ns = field_to_ns(elapsed_s);
-    reading->start_ns = isnan(start_s) ? reading->start_ns : field_to_ns(start_s);
+    reading->start_ns = start_ns < 0 ? reading->start_ns : start_ns;
     reading->calibrated = json_is_true(json_object_get(line, "calibrated"));
     field_copy_printable(line, "phase", reading->phase, sizeof reading->phase);
     if (!decode_who(line, elapsed_s, &reading->who, error))

@@ -33,8 +33,7 @@ bool decode_who(const json_t *line, double elapsed_s, WhoList *list, Error *erro
     return true;
 }
 
-/* Without the monotonic clock, *start_ns is -1. */
-static bool decode_start(const json_t *line, int64_t *time_ns, int64_t *start_ns, Error *error)
+bool decode_start(const json_t *line, int64_t *time_ns, int64_t *start_ns, Error *error)
 {
     double time_s = 0;
     double start_s = 0;

@@ -69,7 +69,9 @@ bool lines_read(Lines *lines, Line *line, Error *error)
             buffer_grow(buffer, CHUNK);
         length = read_chunk(lines, buffer->data + size, lines->next.offset + (off_t)size);
         if (length < 0 && errno != EINTR)
-            return fail_errno(error, "cannot read %s", lines->name);
+            return fail_errno(
+                error, errno == ENOSPC ? "cannot keep a copy of %s in TMPDIR" : "cannot read %s",
+                lines->name);
         end = memchr(buffer->data + size, '\n', (size_t)MAX(length, 0));
         buffer->size = size += (size_t)MAX(length, 0);
     }

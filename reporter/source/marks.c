@@ -1,6 +1,6 @@
 #include "reporter/source/marks.h"
 
-#include "common/file.h"
+#include "common/filename.h"
 
 #include <ctype.h>
 #include <fcntl.h>

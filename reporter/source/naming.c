@@ -1,7 +1,5 @@
 #include "reporter/source/naming.h"
 
-#include <math.h>
-
 WhoRequest naming_request(const Run *run)
 {
     CpuSet online = cpus_listed("online");

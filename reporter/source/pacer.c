@@ -8,7 +8,7 @@
  * Longer than the default interval, which so costs no extra wake-up. It also bounds the delay of
  * a signal that comes just before we sleep.
  */
-#define LOOK_AROUND_NS (1250 * NS_PER_MS)
+#define LONGEST_WAIT_NS (1250 * NS_PER_MS)
 
 Pacer pacer_start(int64_t interval_ns)
 {
@@ -19,7 +19,7 @@ void wake_sleep(Wake *wake, int64_t due_ns)
 {
     int64_t present_ns = clock_ns(CLOCK_MONOTONIC);
     int64_t end_ns =
-        MIN(MIN(due_ns, wake->at_ns ? wake->at_ns : due_ns), present_ns + LOOK_AROUND_NS);
+        MIN(MIN(due_ns, wake->at_ns ? wake->at_ns : due_ns), present_ns + LONGEST_WAIT_NS);
     struct timespec length = to_timespec(MAX(end_ns - present_ns, 0));
     /* A poll may end a thousandth late, and so is for descriptors only. */
     if (wake->count > 1 || (wake->count == 1 && wake->fds[0].fd >= 0))

@@ -33,8 +33,8 @@ void phases_wake(const Phases *phases, Wake *wake)
 {
     if (!phases->marks)
         return;
-    if (clock_ns(CLOCK_MONOTONIC) < phases->deaf_until_ns)
-        wake_at(wake, phases->deaf_until_ns);
+    if (clock_ns(CLOCK_MONOTONIC) < phases->paused_until_ns)
+        wake_at(wake, phases->paused_until_ns);
     else
         wake_on(wake, phases->marks->fd, POLLIN);
 }
@@ -99,22 +99,22 @@ static void take_mark(void *context, const char *name)
 
 bool phases_poll(Phases *phases, Error *error)
 {
-    if (!phases->marks || clock_ns(CLOCK_MONOTONIC) < phases->deaf_until_ns)
+    if (!phases->marks || clock_ns(CLOCK_MONOTONIC) < phases->paused_until_ns)
         return true;
     int64_t before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     phases->sampled = phases->failed = false;
     phases->error = error;
     marks_read(phases->marks, take_mark, phases);
     int64_t cost_ns = 10 * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
-    phases->deaf_until_ns =
-        MAX(phases->deaf_until_ns, clock_ns(CLOCK_MONOTONIC) - BURST_NS) + cost_ns;
+    phases->paused_until_ns =
+        MAX(phases->paused_until_ns, clock_ns(CLOCK_MONOTONIC) - BURST_NS) + cost_ns;
     return !phases->failed;
 }
 
 void phases_finish(Phases *phases)
 {
     Error ignored;
-    phases->deaf_until_ns = MIN(phases->deaf_until_ns, clock_ns(CLOCK_MONOTONIC));
+    phases->paused_until_ns = MIN(phases->paused_until_ns, clock_ns(CLOCK_MONOTONIC));
     if (!phases_poll(phases, &ignored) || !*phases->present.name)
         return;
     phases->sampled = false;

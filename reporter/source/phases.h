@@ -11,10 +11,10 @@ typedef struct {
     Observer *observer;
     Sampler sampler;
     Usages usages;
-    Phase present;         /* its name is empty between phases */
-    int64_t *open_gaps_ns; /* each CPU's, at its start */
-    int64_t deaf_until_ns; /* on CLOCK_MONOTONIC */
-    bool sampled, failed;  /* for the marks that are being read */
+    Phase present;           /* its name is empty between phases */
+    int64_t *open_gaps_ns;   /* each CPU's, at its start */
+    int64_t paused_until_ns; /* on CLOCK_MONOTONIC */
+    bool sampled, failed;    /* for the marks that are being read */
     Events *events;
     Error *error;
 } Phases;

@@ -37,8 +37,8 @@ static void copy_slot(const Slot *slot, Snapshot *snapshot)
 static bool scan_once(Sampler *sampler, Scan *scan, Error *error)
 {
     const Scan before = *scan;
-    scan->start_ns = now_ns();
-    bool fresh = before.time_ns && scan->start_ns - before.time_ns < FLUSH_FRESH_NS;
+    int64_t start_ns = now_ns();
+    bool fresh = before.time_ns && start_ns - before.time_ns < FLUSH_FRESH_NS;
     /* After a flush, only the run times are new, and /proc/stat can be slow to read. */
     bool all = !fresh || before.held_up;
     if (!kernelstat_read(&sampler->kernel, all, error))
@@ -63,7 +63,7 @@ static bool scan_once(Sampler *sampler, Scan *scan, Error *error)
             probe->next.displacements = 0;
         }
     }
-    int64_t took_ns = now_ns() - scan->start_ns;
+    int64_t took_ns = now_ns() - start_ns;
     if (all)
         sampler->quickest_ns = MIN(sampler->quickest_ns, took_ns);
     scan->held_up = took_ns > 2 * sampler->quickest_ns + HELD_UP_NS;

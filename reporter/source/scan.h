@@ -9,7 +9,7 @@
 
 /* One pass over the counters. A sample nearly always takes one, and is the last of them. */
 typedef struct {
-    int64_t start_ns, time_ns, real_ns, monotonic_ns, suspended_ns;
+    int64_t time_ns, real_ns, monotonic_ns, suspended_ns;
     uint32_t quota_parkings;
     bool held_up, plausible;
     bool burners_live; /* each has run since the zero, so the launcher lives too */

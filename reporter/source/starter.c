@@ -1,6 +1,6 @@
 #include "reporter/source/starter.h"
 
-#include "common/file.h"
+#include "common/filename.h"
 #include "common/segment/attach.h"
 
 #include <fcntl.h>
@@ -63,7 +63,9 @@ static bool start_set(const SetRequest *request, Error *error)
     TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
     Error said = {""};
     if (read(message_fd, said.text, sizeof said.text - 1) <= 0)
-        return status == 0 || fail(error, LAUNCHER " failed");
+        return status == 0 ||
+               fail(error, LAUNCHER " failed: %s",
+                    WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it gave no reason");
     /* On success its lines are notes; on failure the last is the cause. */
     const char *cause = "";
     for (char *rest = said.text, *line; (line = strsep(&rest, "\n")) && *line;) {
@@ -78,8 +80,10 @@ static bool start_set(const SetRequest *request, Error *error)
 bool starter_attach(Segment *segment, const SetRequest *request, Error *error)
 {
     /* A start fails if another dtop has just made the set, and that one may end at once. */
+    enum { MOST_STARTS = 3 };
     SetState state = set_attach(segment, request->name, error);
-    for (int attempt = 0; request->may_start && attempt < 3 && state == SET_ABSENT; attempt++) {
+    for (int attempt = 0; request->may_start && attempt < MOST_STARTS && state == SET_ABSENT;
+         attempt++) {
         Error launch_error;
         bool started = start_set(request, &launch_error);
         state = set_attach(segment, request->name, error);

@@ -10,6 +10,7 @@
 /* The kernel counts at the end of a quota's period, which lasts a second at most. */
 #define ACTIVE_NS (1500 * NS_PER_MS)
 
+/* So that a reader at 1 ms does not spend its time on these files. */
 #define READ_SPACING_NS (40 * NS_PER_MS)
 
 static uint64_t count_throttles(const Throttle *throttle)
@@ -28,7 +29,7 @@ static uint64_t count_throttles(const Throttle *throttle)
 Throttle throttle_open(const Segment *segment)
 {
     Throttle throttle = {0};
-    AUTO_FREE char *level = must(strndup(segment->data->cgroup, sizeof segment->data->cgroup));
+    AUTO_FREE char *level = segment_cgroup(segment);
     /* The root cannot have a quota. */
     for (bool more = cgroup_exists(level);
          more && !cgroup_is_root(level) && throttle.levels < THROTTLE_LEVELS;

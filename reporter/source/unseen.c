@@ -2,12 +2,12 @@
 
 void unseen_check(Sampler *sampler)
 {
-    bool any = cpulock_marked(&sampler->locks, MARK_BURNING, 0, CPU_LIMIT - 1);
+    bool any = cpulock_held(&sampler->locks, CPU_BURNING, 0, CPU_LIMIT - 1);
     bool ours_lives = any && sampler->segment->data && segment_launcher(sampler->segment) >= 0;
     for (Probe *probe = sampler->probes; probe < sampler->probes + sampler->count; probe++) {
         probe->has_unseen_burner =
             any && !(ours_lives && cpus_has(&sampler->segment->cpus, probe->cpu)) &&
-            cpulock_marked(&sampler->locks, MARK_BURNING, probe->cpu, probe->cpu);
+            cpulock_held(&sampler->locks, CPU_BURNING, probe->cpu, probe->cpu);
         probe->had_unseen_burner |= probe->has_unseen_burner;
     }
 }

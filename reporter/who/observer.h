@@ -5,7 +5,7 @@
 #include "reporter/who/processes.h"
 
 /* Each follower has all that was collected since it last cleared its own list. */
-typedef enum { FOLLOWER_INTERVAL, FOLLOWER_PHASE, FOLLOWERS } Follower;
+enum { FOLLOWER_INTERVAL, FOLLOWER_PHASE, FOLLOWERS };
 
 typedef struct {
     WhoRequest request;

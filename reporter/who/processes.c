@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdio.h>
 
+/* Ids that are reused between two scans could make a loop of parents. */
 enum { MOST_ANCESTORS = 64 };
 
 struct Seen {

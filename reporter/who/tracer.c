@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "common/file.h"
 #include "common/sys/kernel_file.h"
+#include "reporter/who/cgroup_names.h"
 #include "reporter/who/loader.h"
 #include "reporter/who/names.h"
 
@@ -10,6 +11,7 @@
 #include <math.h>
 #include <stdio.h>
 
+/* Sizes of the tables and rings, which the kernel allocates whole: together a few MiB. */
 enum {
     LEAST_SUMS = 8192,
     SUMS_FOR_A_CPU = 32,
@@ -164,7 +166,7 @@ static void add_usage(Tracer *tracer, const TracedKey *key, const TracedSum *sum
 }
 
 /* Takes an advance on the turn that is going on; the program deducts it when the turn is over. */
-static void turn_over(Tracer *tracer, uint32_t cpu, Usages *usages)
+static void take_advance(Tracer *tracer, uint32_t cpu, Usages *usages)
 {
     volatile TracedCpu *state = &tracer->loader.states[cpu];
     Collected *collected = &tracer->collected[cpu];
@@ -199,7 +201,7 @@ void tracer_collect(Tracer *tracer, Usages *usages)
     tracer->side ^= 1;
     for (uint32_t cpu = 0; cpu < tracer->loader.cpus; cpu++)
         if (tracer->loader.states[cpu].watched)
-            turn_over(tracer, cpu, usages);
+            take_advance(tracer, cpu, usages);
 
     static TracedKey keys[SUMS_A_CALL];
     static TracedSum sums[SUMS_A_CALL];

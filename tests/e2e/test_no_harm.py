@@ -8,7 +8,7 @@ import statistics
 from pathlib import Path
 
 import pytest
-from rig import CPU, HELPERS, NOBODY, TICK_US, alive, controller_root, cpu_seconds
+from rig import CPU, CPUS, HELPERS, NOBODY, TICK_US, alive, controller_root, cpu_seconds
 from rig import fixed_work, in_cgroup, next_line, parse_lines, refusal, row, set_quota, wait_for
 
 OWN_SHM = 'mount -t tmpfs none /dev/shm && exec "$@"'
@@ -193,7 +193,7 @@ def test_selftest_times_loads_with_and_without_burners(rig):
     result = rig.run("dtop", "--selftest", "-o", "json")
     harm = next(x for x in parse_lines(result.stdout) if x["type"] == "harm")
     assert abs(harm["computing"]) < 10 and abs(harm["waking"]) < 20
-    assert harm["waking_across"] is not None and harm["stalled_s"] >= 0
+    assert (harm["waking_across"] is None) == (len(CPUS) < 2) and harm["stalled_s"] >= 0
     assert not rig.segment.exists()
 
 

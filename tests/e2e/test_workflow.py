@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import time
 
 import pytest
 from rig import alive, of_type, parse_lines, refusal, wait_for
@@ -184,3 +185,37 @@ def test_orphans_that_live_on_cost_no_runs(rig):
 def test_as_a_containers_first_process(rig):
     result = rig.cost("--settle=3", "--", "true", prefix=["unshare", "-pf", "--mount-proc"])[0]
     assert "dtop-launch" not in result.get("reason", "")
+
+
+@pytest.mark.parametrize(
+    "pattern, text, count",
+    [(r"([.\d]+) M", "did .5 M", 0.5), (r"\.+\d+", "ok...5", 5), (r"[[:space:]\d]+!", "n 42!", 42)],
+)
+def test_counts_and_patterns_as_people_write_them(rig, pattern, text, count):
+    assert rig.cost("--no-burn", "--per-match", pattern, "--", "echo", text)[0]["operations"] == count
+
+
+def test_matched_output_reaches_a_slow_reader_whole(rig):
+    read_end, write_end = os.pipe()
+    os.set_blocking(write_end, False)
+    rig.start("dtop", "--no-burn", "--per-match=7", "--", "seq", 99_999, stdout=write_end)
+    os.close(write_end)
+    time.sleep(1)
+    with open(read_end) as pipe:
+        assert len(pipe.readlines()) == 99_999
+
+
+def test_like_commands_get_labels_of_their_own(rig):
+    lines = rig.cost("--no-burn", "-r2", *["--sh", ":"] * 3)
+    assert [x["label"] for x in of_type(lines, "command")] == [":", ": (B)", ": (C)"]
+
+
+@pytest.mark.root
+def test_orphan_under_the_proc_of_another_pid_namespace_does_not_hang(rig):
+    box = ["timeout", "-sKILL", 10, "unshare", "-pf", "--kill-child"]
+    assert rig.run(*box, "dtop", "--no-burn", "--sh", "sleep 0.1 &").returncode == 0
+
+
+def test_markdown_is_no_setting(rig):
+    rig.settings.write_text('output = "markdown";')
+    assert "-o markdown" in refusal(rig.run("dtop", "--no-burn", "-s"))

@@ -133,8 +133,8 @@ function sweepCard(name) {
 function costsCard() {
   const perOperation = COMMANDS.some((command) => command.cpu_s_per_op !== undefined);
   const comparisons = linesOf("comparison");
-  const rows = COMMANDS.map((command, i) => {
-    const comparison = comparisons.filter((x) => x.label === command.label && (i > 0 || x.against === null))[0];
+  const rows = COMMANDS.map((command) => {
+    const comparison = comparisons.filter((x) => x.label === command.label)[0];
     return [
       command.label, costText(command), ...(perOperation ? [duration(command.cpu_s_per_op, command.cpu_s_per_op_ci95)] : []),
       duration(command.rusage_s), duration(command.wall_s), duration(command.steal_s),
@@ -147,7 +147,7 @@ function costsCard() {
   const notesOn = (x) => [...x.notes, ...(x.reason ? [x.reason] : []), ...(x.exit ? [`exit status ${x.exit}`] : [])];
   const common = notesOn(COMMANDS[0]).filter((note) => COMMANDS.every((x) => notesOn(x).includes(note)));
   const notes = [...common, ...COMMANDS.flatMap((x) => notesOn(x).filter((note) => !common.includes(note)).map((note) => `${x.label}: ${note}`))];
-  notes.push(...linesOf("failure").map((x) => `${x.label}: run ${x.run} failed with exit status ${x.exit}, and ended the series.`));
+  notes.push(...linesOf("failure").map((x) => `${x.label}: run ${x.run} ${x.timed_out ? "timed out" : `failed with exit status ${x.exit}`}, and ended the series.`));
   return card("Costs", "Means for one run, with 95% intervals.",
     table([...headings, ...(comparisons.length ? ["ratio", ":verdict"] : [])], rows), ...notes.map((note) => html("p", "", note)));
 }

@@ -33,14 +33,17 @@ function whoTable(run, summary) {
   return card("Over the whole run", `${source}. The rows add up to the CPUs' utilization.`, table([":who", "pid", "of a CPU", "times a second"], rows));
 }
 
-/** @type {(octave: number) => number} Where it begins, in seconds. Each has eight of the histogram's buckets. */
-const octaveStart = (octave) => 2 ** (octave + 6) / 1e9;
+// The histogram's layout, as recordings have it: eight buckets to a power of two, from 2^6 ns.
+const [OCTAVE_BUCKETS, LOWEST_OCTAVE] = [8, 6];
+
+/** @type {(octave: number) => number} Where it begins, in seconds. */
+const octaveStart = (octave) => 2 ** (octave + LOWEST_OCTAVE) / 1e9;
 
 /** @type {() => HTMLElement[]} */
 function gapsCard() {
   /** @type {number[]} */
   const buckets = TIMELINE.gap_counts;
-  const octaves = Array.from({ length: buckets.length / 8 }, (_, i) => ({ octave: i, count: sum(buckets.slice(8 * i, 8 * i + 8)) }))
+  const octaves = Array.from({ length: buckets.length / OCTAVE_BUCKETS }, (_, i) => ({ octave: i, count: sum(buckets.slice(OCTAVE_BUCKETS * i, OCTAVE_BUCKETS * (i + 1))) }))
     .filter(({ count }) => count > 0);
   if (!octaves.length) return [];
   const total = sum(buckets);
@@ -49,7 +52,7 @@ function gapsCard() {
     const [from, to] = [octaves[0].octave - 1, octaves[octaves.length - 1].octave + 2];
     const lengths = Array.from({ length: 10 }, (_, i) => 10 ** (i - 7));
     /** @type {[number, string][]} */
-    const ticks = lengths.map((seconds) => [Math.log2(seconds * 1e9) - 6, duration(seconds * 1.000001).replace(/\.0+/, "")]);
+    const ticks = lengths.map((seconds) => [Math.log2(seconds * 1e9) - LOWEST_OCTAVE, duration(seconds * 1.000001).replace(/\.0+/, "")]);
     const across = { from, to, ticks: ticks.filter(([at]) => at >= from && at <= to), title: "length of the gap" };
     /** @type {[number, string][]} */
     const counts = Array.from({ length: decades + 1 }, (_, i) => [i, 10 ** (i % 3) + ["", " k", " M", " G", " T", " P"][Math.floor(i / 3)]]);
