@@ -76,7 +76,12 @@ bool parse_offset(const char *text, int64_t *ns, Error *error)
 
 bool parse_gap(const char *text, int64_t *ns, Error *error)
 {
-    return parse_time(text, false, NS_PER_US, ns, error);
+    /* Gaps are shown in microseconds, and hardly one lasts this many seconds. */
+    enum { AMBIGUOUS_S = 10 };
+    if (!parse_time(text, false, NS_PER_US, ns, error))
+        return false;
+    return *ns < AMBIGUOUS_S * NS_PER_S || strpbrk(text, "smhdSMHD") ||
+           fail(error, "'%.40s' needs a unit, as in %gus", text, to_seconds(*ns));
 }
 
 bool parse_percent(const char *text, double *percent, Error *error)

@@ -10,7 +10,7 @@ bool parse_duration(const char *text, int64_t *ns, Error *error);
 
 /* The same, or zero. */
 bool parse_offset(const char *text, int64_t *ns, Error *error);
-/* As a duration, but from 1 us. */
+/* As a duration, but from 1 us; from 10 s up, the unit is needed. */
 bool parse_gap(const char *text, int64_t *ns, Error *error);
 
 /* The '%' is needed: 0.05 could mean either. */

@@ -18,6 +18,29 @@ static const Option *find_by_value(Program program, int value)
     return NULL;
 }
 
+/* For a value that was refused: what was probably meant, or nothing. */
+static const char *hint_for(const Options *options, const Option *option, const char *value)
+{
+    if (options->program == PROGRAM_LAUNCH)
+        return "";
+    if (option->letter == 'o' && strpbrk(value, "./"))
+        return "; name a file with --out";
+    if (option->letter == 'w' && strcmp(value, "ho") == 0)
+        return "; --who has two dashes";
+    bool names = strcmp(option->name, "by") == 0 &&
+                 strstr(option_find("who-by", options->program)->choices, value);
+    return names ? "; see --who-by" : "";
+}
+
+static bool refuse_long(const char *word, Error *error)
+{
+    const Option *other = option_find(word + strlen("--"), PROGRAM_LAUNCH | PROGRAM_DTOP);
+    if (other)
+        return fail(error, "%s is an option of %s", word,
+                    other->programs & PROGRAM_DTOP ? "dtop" : "dtop-launch");
+    return fail(error, "unknown or ambiguous option '%s'; see --help", word);
+}
+
 static bool take(Options *options, const Option *option, const char *value, Error *error)
 {
     /* Other tools take one of these for each command; to keep only the last would mislead. */
@@ -26,7 +49,8 @@ static bool take(Options *options, const Option *option, const char *value, Erro
         options->given & option_bit(option))
         return fail(error, "--%s is given twice; one holds for all commands", option->name);
     options->given |= option_bit(option);
-    return option_set(options, option, value, error) || fail_within(error, "--%s", option->name);
+    return option_set(options, option, value, error) ||
+           fail(error, "--%s: %s%s", option->name, error->text, hint_for(options, option, value));
 }
 
 static bool take_options(Options *options, int argc, char **argv, Error *error)
@@ -55,9 +79,10 @@ static bool take_options(Options *options, int argc, char **argv, Error *error)
             return fail(error, "--%s %s", culprit->name,
                         value == ':' ? "needs a value" : "takes no value");
         if (!option && optopt)
-            return fail(error, "unknown option '-%c'; see --help", optopt);
+            return fail(error, "unknown option '-%c'; see --help%s", optopt,
+                        options->program == PROGRAM_LAUNCH ? "" : ", or put '--' before a command");
         if (!option)
-            return fail(error, "unknown or ambiguous option '%s'; see --help", argv[optind - 1]);
+            return refuse_long(argv[optind - 1], error);
     }
     return true;
 }

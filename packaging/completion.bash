@@ -5,8 +5,9 @@ _dtop() {
     # shellcheck disable=SC2034 # _init_completion sets them all
     local cur prev words cword split i choices
     _init_completion -s || return
-    for ((i = 1; i < cword; i++)); do
-        if [[ ${words[i]} == -- ]]; then
+    for ((i = cword - 1; i > 0; i--)); do
+        # Only with --compare does a later "--" begin a command.
+        if [[ ${words[i]} == -- && (" ${words[*]:0:i} " != *" -- "* || " ${words[*]} " == *" --compare "*) ]]; then
             _command_offset $((i + 1))
             return
         fi

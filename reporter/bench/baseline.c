@@ -38,8 +38,8 @@ static bool same_words(const json_t *words, const Command *command)
     return same;
 }
 
-/* By its label, else by its words. One command and one stored cost always go together. */
-static const json_t *find_stored(const json_t *commands, const Plan *plan, const Command *command)
+/* By its label, else by its words. */
+static const json_t *find_stored(const json_t *commands, const Command *command)
 {
     size_t count = json_array_size(commands);
     for (size_t i = count; i-- > 0;)
@@ -48,7 +48,7 @@ static const json_t *find_stored(const json_t *commands, const Plan *plan, const
     for (size_t i = count; i-- > 0;)
         if (same_words(json_object_get(json_array_get(commands, i), "command"), command))
             return json_array_get(commands, i);
-    return count == 1 && plan->count == 1 ? json_array_get(commands, 0) : NULL;
+    return NULL;
 }
 
 /* Results of 1.1 and before do not say where they are from. */
@@ -81,7 +81,14 @@ static bool take_stored(const json_t *commands, const Result *result, Outcome *o
                         Error *error)
 {
     const char *label = outcome->command->label;
-    const json_t *stored = find_stored(commands, result->plan, outcome->command);
+    const json_t *stored = find_stored(commands, outcome->command);
+    /* As with ./old and ./new: one stored cost goes with one command, unless a label says no. */
+    if (!stored && json_array_size(commands) == 1 && result->plan->count == 1 &&
+        result->plan->options->labels.count == 0) {
+        stored = json_array_get(commands, 0);
+        field_copy_printable(stored, "label", outcome->stored.other_label,
+                             sizeof outcome->stored.other_label);
+    }
     if (!stored)
         return fail(error, "it has no cost for %s; give the same --label in both runs", label);
     if (!check_machine(stored, result, error) ||

@@ -42,6 +42,18 @@ static Comparison begin_comparison(Figure first, Figure second, double differenc
                         fabs(difference) > difference_ci95};
 }
 
+/* The ratio's interval is an approximation, and a poor one if the first cost is rough. Where it
+ * disagrees with that of the difference, the more doubtful one holds for both. */
+static Comparison reconciled(Comparison comparison, double first_s)
+{
+    Figure *ratio = &comparison.ratio;
+    if (fabs(ratio->mean - 1) <= ratio->ci95)
+        comparison.distinguishable = false;
+    else if (!comparison.distinguishable && !isnan(ratio->mean))
+        ratio->ci95 = comparison.difference_s.ci95 / first_s;
+    return comparison;
+}
+
 Comparison compare_paired(const Estimate *first, const Estimate *second, bool by_operations)
 {
     Figure base = by_operations ? first->per_operation_s : first->cpu_s;
@@ -50,14 +62,14 @@ Comparison compare_paired(const Estimate *first, const Estimate *second, bool by
                          paired_interval(first, second, 1, by_operations));
     result.ratio.ci95 =
         paired_interval(first, second, result.ratio.mean, by_operations) / base.mean;
-    return result;
+    return reconciled(result, base.mean);
 }
 
 Comparison compare_apart(Figure first, Figure second)
 {
     Comparison result = begin_comparison(first, second, hypot(first.ci95, second.ci95));
     result.ratio.ci95 = hypot(second.ci95, result.ratio.mean * first.ci95) / first.mean;
-    return result;
+    return reconciled(result, first.mean);
 }
 
 Verdict gate(const Comparison *comparison, double limit_pct)

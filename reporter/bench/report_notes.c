@@ -4,6 +4,10 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* A command that sleeps costs next to nothing, but on a quiet machine its interval is below this.
+ */
+#define DISTURBED_CPUS 0.05
+
 Unit unit_for(double seconds)
 {
     static const Unit units[] = {{"s", 1}, {"ms", 1e3}, {"us", 1e6}, {"ns", 1e9}};
@@ -29,11 +33,12 @@ static void note_outliers(Words *notes, const Result *result, const Outcome *out
             worst = i;
     Unit unit = unit_for(outcome->walls_s[worst]);
     bool cold = worst == 0 && outcome->walls_s[0] > mean_s && !result->plan->options->warmup;
-    add(notes,
-        text_format("%u outlier%s in wall time, kept in the mean: run %" PRIu64 " took %.3f %s.%s",
-                    outcome->outlier_count, outcome->outlier_count == 1 ? "" : "s", worst + 1,
-                    outcome->walls_s[worst] * unit.per_s, unit.name,
-                    cold ? " If caches were cold, add -w 1." : ""));
+    add(notes, text_format("%u outlier%s in wall time, kept in the mean: %srun %" PRIu64
+                           " took %.3f %s.%s",
+                           outcome->outlier_count, outcome->outlier_count == 1 ? "" : "s",
+                           outcome->outlier_count == 1 ? "" : "at the furthest, ", worst + 1,
+                           outcome->walls_s[worst] * unit.per_s, unit.name,
+                           cold ? " If caches were cold, add -w 1." : ""));
 }
 
 static void note_whole(Words *notes, const Result *result)
@@ -66,6 +71,13 @@ Words report_notes(const Result *result, const Outcome *outcome)
         note_whole(&notes, result);
         return notes;
     }
+    const Estimate *estimate = &outcome->estimate;
+    if (estimate->cpu_s.ci95 > fmax(estimate->cpu_s.mean, DISTURBED_CPUS * estimate->wall_s))
+        words_add(&notes,
+                  "The interval is wider than the cost; use more runs, or a quieter machine.");
+    if (*outcome->stored.other_label)
+        add(&notes,
+            text_format("The baseline is of another command: %s", outcome->stored.other_label));
     if (outcome->stored.anonymous)
         words_add(&notes,
                   "The baseline is from an older dtop, and does not say which machine it is from.");

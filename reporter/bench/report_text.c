@@ -52,7 +52,10 @@ static void put_notes(Buffer *out, const Result *result, const Outcome *outcome)
 static void put_command(Buffer *out, const Result *result, const Outcome *outcome)
 {
     const Estimate *estimate = &outcome->estimate;
-    buffer_printf(out, "%s: %s", result->plan->count == 1 ? "Command" : outcome->command->letter,
+    buffer_printf(out, "%s: %s",
+                  result->plan->count == 1 && !result->plan->options->baseline
+                      ? "Command"
+                      : outcome->command->letter,
                   outcome->command->label);
     if (outcome->runs > 1)
         buffer_printf(out, "  (mean of %" PRIu64 " runs)", outcome->runs);

@@ -9,6 +9,7 @@
 typedef struct {
     Figure cpu_s, per_operation_s;
     bool coarse, anonymous; /* it was measured without burners; it does not name its machine */
+    char other_label[128];  /* if it is of another command */
 } Stored;
 
 typedef struct {

@@ -74,7 +74,8 @@ static double median_slowdown_pct(const Timings *timings, int load)
 
 static void put_timings(Buffer *out, const Timings *timings, bool json)
 {
-    bool notable = timings->stolen_ns[WITH] - timings->stolen_ns[WITHOUT] >= NOTABLE_STALL_NS;
+    bool stalls = timings->stolen_ns[WITH] - timings->stolen_ns[WITHOUT] >= NOTABLE_STALL_NS;
+    bool notable = stalls;
     if (json)
         json_begin_line(out, "harm");
     else
@@ -88,7 +89,10 @@ static void put_timings(Buffer *out, const Timings *timings, bool json)
         }
         buffer_printf(out, "%s %s ", load ? "," : "", loads[load].name);
         buffer_number(out, slowdown_pct, 0, 1, "not measured");
-        buffer_text(out, isnan(slowdown_pct) ? "" : "%");
+        buffer_text(out, isnan(slowdown_pct)           ? ""
+                         : slowdown_pct > NOTABLE_PCT  ? "% (!)"
+                         : slowdown_pct < -NOTABLE_PCT ? "% (a gain)"
+                                                       : "%");
     }
     if (json) {
         json_figure(out, "stalled_s", to_seconds(timings->stolen_ns[WITH]));
@@ -98,10 +102,11 @@ static void put_timings(Buffer *out, const Timings *timings, bool json)
         return;
     }
     buffer_printf(
-        out, ".\nStalls by the host: %.2f s with burners, %.2f s without.\n%s",
+        out, ".\nStalls by the host: %.2f s with burners, %.2f s without%s.\n%s",
         to_seconds(timings->stolen_ns[WITH]), to_seconds(timings->stolen_ns[WITHOUT]),
+        stalls ? " (!)" : "",
         notable
-            ? "Burners disturb such work here. Burn fewer CPUs with -P, or none with --no-burn.\n"
+            ? "Burners do the harm marked (!). Burn fewer CPUs with -P, or none with --no-burn.\n"
             : "");
 }
 

@@ -167,7 +167,7 @@ static void put_verdict(Buffer *out, double slowdown_pct, bool trusted, bool jso
         json_end_line(out);
     } else {
         buffer_printf(out, "The burner slowed the saturating task by %.2f%%.\n%s", slowdown_pct,
-                      trusted ? "dtop can be trusted on this machine.\n" : "");
+                      trusted ? "dtop's readings can be trusted on this machine.\n" : "");
     }
 }
 

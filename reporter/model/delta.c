@@ -87,6 +87,8 @@ void delta_add(Delta *sum, const Delta *part)
         sum->fault = part->fault;
     if (part->fault)
         return;
+    sum->parts_precise = (sum->elapsed_ns == 0 || sum->parts_precise) &&
+                         part->elapsed_ns >= SHORTEST_KERNEL_SPAN_NS && !idle_of(part).coarse;
     sum->elapsed_ns += part->elapsed_ns;
     for (int i = 0; i < TALLY_COUNT; i++)
         sum->tally[i] += part->tally[i];

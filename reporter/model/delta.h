@@ -56,6 +56,7 @@ typedef struct {
     int64_t longest_gap_ns;   /* of those that ended */
     int64_t open_gap_ns;      /* how long one has lasted that has not */
     bool idled_lately;        /* within the last second */
+    bool parts_precise;       /* it is a sum of readings that were each `ok` */
     bool wants_flush;         /* the snapshot is to be taken again, after one */
 } Delta;
 

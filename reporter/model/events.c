@@ -114,9 +114,13 @@ void spike_add_cause(Spike *spike, WhoKind kind, int32_t pid, const char *name, 
             known->us += us;
             return;
         }
-    Cause *last = &spike->causes[SPIKE_CAUSES - 1];
-    if (spike->cause_count < SPIKE_CAUSES)
+    if (spike->cause_count < SPIKE_CAUSES) {
         spike->causes[spike->cause_count++] = cause;
-    else
-        *last = (Cause){WHO_OTHER, 0, WHO_REST, last->us + us};
+        return;
+    }
+    Cause *rest = spike->causes;
+    while (rest < spike->causes + SPIKE_CAUSES - 1 &&
+           !(rest->kind == WHO_OTHER && strcmp(rest->name, WHO_REST) == 0))
+        rest++;
+    *rest = (Cause){WHO_OTHER, 0, WHO_REST, rest->us + us};
 }

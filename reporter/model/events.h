@@ -58,6 +58,6 @@ void events_sort_spikes(Events *events);
 /* Adds each phase to the one of its name in `totals`. */
 void events_sum_phases(Events *totals, const Events *events);
 
-/* Adds to the cause of that name. One that finds no room adds to the last, which is then "other".
- */
+/* Adds to the cause of that name. One that finds no room adds to "other", which the last becomes if
+ * there is none. */
 void spike_add_cause(Spike *spike, WhoKind kind, int32_t pid, const char *name, double us);

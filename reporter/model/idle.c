@@ -80,6 +80,9 @@ Idle idle_of(const Delta *delta)
     int64_t slept_ns = delta->tally[TALLY_SLEPT_NS];
     int64_t long_slept_ns = delta->tally[TALLY_LONG_SLEPT_NS];
     int64_t away_ns = delta_away_ns(delta);
+    /* Each reading may hold a step of the kernel's idle count, and so their sum many. */
+    if (delta->parts_precise)
+        return (Idle){MIN(slept_ns, away_ns)};
     int64_t tolerance_ns = delta->elapsed_ns / PRECISE_TO_ONE_IN;
     bool by_kernel = idle_held_back(delta) || long_slept_ns > tolerance_ns;
     Idle idle = {by_kernel ? MAX(kernel_idle_ns(delta), briefly_slept_ns(delta)) : slept_ns};

@@ -162,8 +162,12 @@ static Next next(Feed *feed, int wake_fd, bool last, const Reading **reading, Er
     keep_bookmark(replay);
     Next step = (replay->request.interval_ns ? read_group : read_selected)(replay, reading, error);
     if (step == NEXT_ENDED && replay->index == 0) {
-        error_set(error, 0, "%s holds no readings%s", replay->recording.lines.name,
-                  replay->recording.offset_ns ? " between --from and --to" : "");
+        error_set(error, 0, "%s holds no readings", replay->recording.lines.name);
+        if (replay->recording.offset_ns)
+            error_set(error, 0, "%s between --from and --to", error->text);
+        if (replay->recording.offset_ns && replay->ended)
+            error_set(error, 0, "%s; it lasts %.1f s", error->text,
+                      to_seconds(replay->recording.offset_ns));
         return NEXT_FAILED;
     }
     if (step == NEXT_READY) {

@@ -10,7 +10,13 @@
 #include <string.h>
 
 /* Lines. Each pane's heading is included. */
-enum { TITLE_LINES = 2, LEAST_HISTORY = 4, LEAST_NAMES = 6, MOST_HISTORY_BESIDE_NAMES = 9 };
+enum {
+    TITLE_LINES = 2,
+    LEAST_CPUS = 6,
+    LEAST_HISTORY = 4,
+    LEAST_NAMES = 6,
+    MOST_HISTORY_BESIDE_NAMES = 9
+};
 
 static void lay_out_labels(Screen *screen)
 {
@@ -161,7 +167,8 @@ static void draw_panes(const Screen *screen)
 {
     int bottom = LINES - 1;
     int y = TITLE_LINES;
-    y += pane_cpus(screen, y, bottom - y - LEAST_HISTORY - screen->names * LEAST_NAMES);
+    int spare = bottom - y - LEAST_HISTORY - screen->names * LEAST_NAMES;
+    y += pane_cpus(screen, y, MAX(spare, MIN(LEAST_CPUS, bottom - y - LEAST_HISTORY)));
     int left = bottom - y;
     if (screen->names) {
         int history = left < LEAST_HISTORY + LEAST_NAMES

@@ -91,7 +91,9 @@ def run(bench: Bench) -> None:
     }
     rows = []
     for name, (measure, root_limit, plain_limit) in speeds.items():
-        alone, *others = compare(bench, companies, measure, bench.repeats * (2 if "unpinned" in name else 1))
+        alone, *others = compare(
+            bench, companies, measure, bench.repeats * (2 if "unpinned" in name else 1)
+        )
         losses = [losses_of(alone, runs) for runs in others]
         rows.append([name, *map(spread, losses)])
         bench.at_most(f"{name}: root", statistics.median(losses[0]), root_limit, "%")

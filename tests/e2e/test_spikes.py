@@ -61,7 +61,7 @@ def test_replay_has_the_same_spikes(running, form):
         slices = [x for x in json.loads(live)["traceEvents"] if x["ph"] == "X"]
         assert {"load", "a task"} & {x["name"] for x in slices} and slices[0]["dur"] >= 1000
     assert ("spike on CPU" in live) == (form == "text")
-    assert not of_type(running.read("--replay=run", "--spikes=10"), "spike")
+    assert not of_type(running.read("--replay=run", "--spikes=10s"), "spike")
     assert "that short" in refusal(running.run("dtop", "--replay=run", "--spikes=10us"))
 
 

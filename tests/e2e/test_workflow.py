@@ -192,7 +192,9 @@ def test_as_a_containers_first_process(rig):
     [(r"([.\d]+) M", "did .5 M", 0.5), (r"\.+\d+", "ok...5", 5), (r"[[:space:]\d]+!", "n 42!", 42)],
 )
 def test_counts_and_patterns_as_people_write_them(rig, pattern, text, count):
-    assert rig.cost("--no-burn", "--per-match", pattern, "--", "echo", text)[0]["operations"] == count
+    assert (
+        rig.cost("--no-burn", "--per-match", pattern, "--", "echo", text)[0]["operations"] == count
+    )
 
 
 def test_matched_output_reaches_a_slow_reader_whole(rig):
@@ -219,3 +221,25 @@ def test_orphan_under_the_proc_of_another_pid_namespace_does_not_hang(rig):
 def test_markdown_is_no_setting(rig):
     rig.settings.write_text('output = "markdown";')
     assert "-o markdown" in refusal(rig.run("dtop", "--no-burn", "-s"))
+
+
+def test_baseline_of_another_command_is_named_or_refused(dtop):
+    dtop("-r2", "--label=old", "-ojson", "--out=base", "--", "true")
+    assert "same --label" in refusal(dtop("--baseline=base", "--label=new", "--", "true", "1"))
+    assert "another command: old" in dtop("--baseline=base", "--", "true", "1").stderr
+    assert "another command" not in dtop("--baseline=base", "--", "true").stderr
+
+
+@pytest.mark.parametrize(
+    "words, hint",
+    [
+        ("--stop", "dtop-launch"),
+        ("ls -l", "put '--'"),
+        ("-who", "--who"),
+        ("--max-gap 500", "500us"),
+        ("-o out.json", "--out"),
+        ("--by process", "--who-by"),
+    ],
+)
+def test_slip_gets_a_hint(rig, words, hint):
+    assert hint in refusal(rig.run("dtop", "-si", 0.05, *words.split()), 2)

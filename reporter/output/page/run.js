@@ -10,7 +10,7 @@ function runTiles(summary) {
     ["Utilization", percent(all.util), all.state === "coarse" ? "mean; coarse" : "mean of the run"],
     ["Peak", percent(largest(BINS.map((bin) => bin.peak))), "the highest reading"],
     ["By the tick", percent(all.tick), "what top would show"],
-    ["Interrupts", percent(all.irq, 2), "part of utilization"],
+    ["Interrupts", percent(all.irq, 2), "outside any task"],
     ["Steal", percent(all.steal, 2), "taken by the host"],
     ["Longest gap", microseconds(largest(BINS.map((bin) => bin.max_gap_us))), "on any one CPU"],
   ]);
@@ -48,12 +48,13 @@ function gapsCard() {
   if (!octaves.length) return [];
   const total = sum(buckets);
   const decades = Math.ceil(Math.log10(largest(octaves.map(({ count }) => count)) + 1));
-  const drawing = chart((box) => {
+  const drawing = chart((box, width) => {
     const [from, to] = [octaves[0].octave - 1, octaves[octaves.length - 1].octave + 2];
     const lengths = Array.from({ length: 10 }, (_, i) => 10 ** (i - 7));
     /** @type {[number, string][]} */
     const ticks = lengths.map((seconds) => [Math.log2(seconds * 1e9) - LOWEST_OCTAVE, duration(seconds * 1.000001).replace(/\.0+/, "")]);
-    const across = { from, to, ticks: ticks.filter(([at]) => at >= from && at <= to), title: "length of the gap" };
+    const within = ticks.filter(([at]) => at >= from && at <= to);
+    const across = { from, to, ticks: within.filter((_, i) => i % Math.ceil((within.length * 60) / width) === 0), title: "length of the gap" };
     /** @type {[number, string][]} */
     const counts = Array.from({ length: decades + 1 }, (_, i) => [i, 10 ** (i % 3) + ["", " k", " M", " G", " T", " P"][Math.floor(i / 3)]]);
     const plot = plotIn(box, 320, across, { from: -0.4, to: decades, ticks: counts });

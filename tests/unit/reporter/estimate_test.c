@@ -152,9 +152,20 @@ TEST(a_lucky_first_look_does_not_end_the_runs)
     assert_true(stopping.checkpoint >= 60 && schedule_precise(&stopping, stopping.checkpoint, 0.9));
 }
 
+TEST(the_ratios_interval_never_contradicts_the_verdict)
+{
+    const Figure cases[][2] = {{{88, 77}, {34, 5}}, {{10, 8}, {30, 2}}, {{10, 1}, {20, 1}}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Comparison found = compare_apart(cases[i][0], cases[i][1]);
+        assert_int_equal(found.distinguishable, fabs(found.ratio.mean - 1) > found.ratio.ci95);
+        assert_int_equal(found.distinguishable, i == 2);
+    }
+}
+
 int main(void)
 {
-    RUN(CASE(the_interval_covers_the_truth_and_stays_useful),
+    RUN(CASE(the_ratios_interval_never_contradicts_the_verdict),
+        CASE(the_interval_covers_the_truth_and_stays_useful),
         CASE(like_commands_are_seldom_told_apart_and_unlike_ones_are),
         CASE(the_cost_is_never_below_the_commands_own_time),
         CASE(a_daemons_habit_is_not_the_commands_cost_but_more_than_that_is),

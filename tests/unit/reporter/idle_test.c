@@ -1,5 +1,6 @@
 /* Idle time on kernels that sample it. */
 #include "common/clock.h"
+#include "reporter/model/idle.h"
 #include "reporter/model/reading.h"
 #include "tests/unit/check.h"
 
@@ -94,9 +95,27 @@ TEST(flushes_come_for_idling_that_may_hide_and_stay_a_minute)
         assert_int_equal(pass(&snapshot, (Second){990, 1000}).wants_flush, second < 60);
 }
 
+TEST(precise_readings_do_not_add_up_to_a_coarse_summary)
+{
+    Delta part = {.elapsed_ns = NS_PER_S};
+    part.tally[TALLY_SOAKED_NS] = NS_PER_S / 2;
+    part.tally[TALLY_SLEPT_NS] = NS_PER_MS;
+    part.kernel_ns[KERNEL_IDLE] = KERNEL_STEP_NS;
+    Delta sum = {0};
+    for (int i = 0; i < 10; i++)
+        delta_add(&sum, &part);
+    assert_false(idle_of(&part).coarse);
+    assert_false(idle_of(&sum).coarse);
+    assert_int_equal(idle_of(&sum).ns, 10 * idle_of(&part).ns);
+    part.kernel_ns[KERNEL_IDLE] = NS_PER_S / 2;
+    delta_add(&sum, &part);
+    assert_true(idle_of(&sum).coarse);
+}
+
 int main(void)
 {
-    RUN(CASE(between_two_flushes_the_ticks_do_not_matter),
+    RUN(CASE(precise_readings_do_not_add_up_to_a_coarse_summary),
+        CASE(between_two_flushes_the_ticks_do_not_matter),
         CASE(idling_without_both_flushes_has_no_reading),
         CASE(under_a_quota_even_a_little_idling_counts), CASE(a_cpu_that_never_idles_is_left_alone),
         CASE(flushes_come_for_idling_that_may_hide_and_stay_a_minute));

@@ -1,5 +1,6 @@
 /* Lists of names, and what goes into them. */
 #include "common/sys/tasks.h"
+#include "reporter/model/events.h"
 #include "reporter/who/interrupts.h"
 #include "tests/unit/check.h"
 
@@ -139,9 +140,20 @@ TEST(a_name_cannot_shift_the_fields_of_stat)
     assert_false(task_parse_stat("7 (a) R 1", &stat));
 }
 
+TEST(a_full_spike_has_one_row_for_the_rest)
+{
+    Spike spike = {0};
+    spike_add_cause(&spike, WHO_OTHER, 0, WHO_REST, 1);
+    for (int32_t pid = 1; pid <= SPIKE_CAUSES; pid++)
+        spike_add_cause(&spike, WHO_TASK, pid, "task", 10);
+    assert_int_equal(spike.causes[0].us, 11);
+    assert_string_equal(spike.causes[SPIKE_CAUSES - 1].name, "task");
+}
+
 int main(void)
 {
-    RUN(CASE(a_full_list_keeps_all_time_and_its_largest_row),
+    RUN(CASE(a_full_spike_has_one_row_for_the_rest),
+        CASE(a_full_list_keeps_all_time_and_its_largest_row),
         CASE(many_small_processes_show_by_their_name_and_counts_keep_their_rows),
         CASE(the_longest_spike_survives_a_full_reading),
         CASE(a_task_named_like_one_of_our_rows_stays_a_task),
