@@ -8,7 +8,8 @@
 #include <sys/resource.h>
 #include <sys/timerfd.h>
 
-enum { MOST_TIMERS = 4000 };
+/* Few enough that a slow guest sets them all before they are due. */
+enum { MOST_TIMERS = 3000 };
 
 /* Nobody waits for the timers, so they cost interrupts and no switches. */
 static void run_storm(const Load *load, int64_t end_ns)

@@ -84,9 +84,9 @@ static bool observe_storm(const Subject *subject, pid_t pid, Trial *trial, Error
         kill(pid, SIGSTOP);
         if (!read_row(subject, trial->load.period_ns * 2, &at_rest, error))
             return false;
-        double full_speed = speed_of_computing(trial->load.period_ns);
+        double full_speed = speed_left_over(trial->load.period_ns);
         kill(pid, SIGCONT);
-        truths[turn] = 100 * (1 - speed_of_computing(turn_ns) / full_speed);
+        truths[turn] = 100 * (1 - speed_left_over(turn_ns) / full_speed);
         if (!read_row(subject, turn_ns, &trial->row, error))
             return false;
         errors[turn] = trial->row.value[COLUMN_UTIL] - truths[turn];
@@ -181,7 +181,7 @@ bool selftest(Attachment *attachment, const SetRequest *request, bool json, Sink
         {"25%, 10 bursts a second", {100 * NS_PER_MS, 25 * NS_PER_MS, 0}},
         {"50%, dodging the tick", {tick_ns, tick_ns / 2, tick_ns / 8}},
         {"50%, across the tick", {tick_ns, tick_ns / 2, tick_ns * 3 / 4}},
-        {"bursts of interrupts", {12300 * NS_PER_US, 0, 7 * NS_PER_MS, .storm = true}},
+        {"bursts of interrupts", {12300 * NS_PER_US, 0, 8500 * NS_PER_US, .storm = true}},
         {"saturating", {NS_PER_S, NS_PER_S, 0}},
     };
     uint32_t index = attachment->run.count - 1;

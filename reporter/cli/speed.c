@@ -8,7 +8,6 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdalign.h>
-#include <sys/resource.h>
 
 enum { BLOCK = 4096, FILE_BLOCKS = 64 };
 
@@ -36,21 +35,27 @@ static bool compute(const int *fds)
     return true;
 }
 
-/* *figure is the length in ns, and becomes the speed. */
-static void *compute_nicely(void *figure)
+double speed_of_computing(int64_t length_ns)
 {
-    setpriority(PRIO_PROCESS, 0, 19);
+    return repeat(compute, NULL, length_ns);
+}
+
+/* *figure is the length in ns, and becomes the speed. At nice 19 alone, we would keep the CPU for
+ * a slice while a task that has woken waits, and so change the load. */
+static void *compute_idly(void *figure)
+{
+    pthread_setschedparam(pthread_self(), SCHED_IDLE, &(struct sched_param){0});
     double *value = figure;
-    *value = repeat(compute, NULL, (int64_t)*value);
+    *value = speed_of_computing((int64_t)*value);
     return NULL;
 }
 
 /* In a thread, because only root could take the priority back. */
-double speed_of_computing(int64_t length_ns)
+double speed_left_over(int64_t length_ns)
 {
     double figure = (double)length_ns;
     pthread_t thread;
-    if (pthread_create(&thread, NULL, compute_nicely, &figure) != 0)
+    if (pthread_create(&thread, NULL, compute_idly, &figure) != 0)
         return NAN;
     pthread_join(thread, NULL);
     return figure;

@@ -3,8 +3,9 @@
 
 #include "common/sys/cpus.h"
 
-/* A plain loop at nice 19. */
+/* A plain loop; and the same at the lowest priority. */
 double speed_of_computing(int64_t length_ns);
+double speed_left_over(int64_t length_ns);
 
 /* Two threads that wake each other through pipes, on one of `cpus`; or on two, else NAN. */
 double speed_of_waking(const CpuSet *cpus, int64_t length_ns);
