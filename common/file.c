@@ -75,11 +75,10 @@ bool file_write_all(int fd, const char *data, size_t size)
 static bool write_and_close(int fd, const char *data, size_t size, bool durable,
                             struct stat *status)
 {
-    FILE *stream = must(fdopen(fd, "w"));
-    bool written = fwrite(data, 1, size, stream) == size && fflush(stream) == 0 &&
-                   (!durable || fsync(fd) == 0) && fstat(fd, status) == 0;
+    bool written =
+        file_write_all(fd, data, size) && (!durable || fsync(fd) == 0) && fstat(fd, status) == 0;
     int cause = errno;
-    bool closed = fclose(stream) == 0;
+    bool closed = close(fd) == 0;
     if (!written)
         errno = cause;
     return written && closed;

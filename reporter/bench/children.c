@@ -114,12 +114,13 @@ void children_name_orphans(const Children *children, Error *names)
 {
     CLEANUP(pids_free) Pids all = list_children();
     for (uint32_t i = 0; i < all.count && strlen(names->text) < 100; i++) {
+        if (!is_orphan(children, all.ids[i]))
+            continue;
         AUTO_FREE char *directory = text_format("/proc/%d", all.ids[i]);
         TaskStat stat = {"a process"};
         task_read_stat(directory, &stat);
-        if (is_orphan(children, all.ids[i]))
-            error_set(names, 0, "%s%s%s (pid %d)", names->text, *names->text ? ", " : "", stat.name,
-                      all.ids[i]);
+        error_set(names, 0, "%s%s%s (pid %d)", names->text, *names->text ? ", " : "", stat.name,
+                  all.ids[i]);
     }
     text_make_printable(names->text);
 }
